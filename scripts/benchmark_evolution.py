@@ -1,15 +1,16 @@
 """Measure what each addition to the paper's method gains, at equal cost.
 
-    python scripts/benchmark_evolution.py --out DIR [--cpu-seconds 300] [--seeds 3]
+    python scripts/benchmark_evolution.py --out DIR [--cpu-seconds 270] [--seeds 3]
 
-Each arm is the default run, racing on 8, 24 and 72 worlds, with one thing changed. A run is stopped
-once its tasks have used the same CPU time, and its best score is then measured under `tabu` on new
-worlds that all arms share. With --model, the additions that only a model can use get arms too.
-Running the command again goes on from where it stopped.
+Each arm is the default run with something switched off. A run is stopped once its tasks have used
+the same CPU time, and its best score is then measured under `tabu` on new worlds that all arms
+share. With --model, the additions that only a model can use get arms too. Running the command again
+goes on from where it stopped.
 """
 
 import contextlib
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -23,16 +24,18 @@ from lsfe.errors import Stopped
 from lsfe.evaluation.intervals import mean_interval
 from lsfe.runs.folder import STOP_REQUEST
 
-THREE_STAGES = {"fitness": {"stages": [8, 24, 72]}}
 ARMS = {
     "everything on": {},
-    "the default stages": {"fitness": {}},
     "no racing": {"fitness": {"stages": [72]}},
-    "ten worlds and no validation": {"fitness": {"stages": [10], "validation_worlds": 0}},
     "no tuning": {"tuning": {"steps": 0}},
     "duplicates judged": {"evolution": {"skip_duplicates": False}},
     "uniform parents": {"evolution": {"favour_untried": False}},
     "no diversity": {"evolution": {"diversity": False}},
+    "the paper's selection": {
+        "fitness": {"stages": [10], "validation_worlds": 0},
+        "tuning": {"steps": 0},
+        "evolution": dict.fromkeys(("skip_duplicates", "favour_untried", "diversity"), False),
+    },
 }
 MODEL_ARMS = {
     f"no {key}": {"evolution": {key: False}}
@@ -42,7 +45,7 @@ MODEL_ARMS = {
 
 @click.command(help=__doc__)
 @click.option("--out", required=True, type=click.Path(path_type=Path), help="A folder for runs.")
-@click.option("--cpu-seconds", default=300.0, show_default=True, help="For each run.")
+@click.option("--cpu-seconds", default=270.0, show_default=True, help="For each run.")
 @click.option("--seeds", default=3, show_default=True)
 @click.option("--worlds", default=300, show_default=True, help="To measure the winners on.")
 @click.option("--workers", type=int)
@@ -53,9 +56,9 @@ def main(out, cpu_seconds, seeds, worlds, **options):
     losses, counts = {}, {}
     for seed in range(seeds):
         for name, config in arms.items():
-            folder = out / f"{name.replace(' ', '-')}-{seed}"
+            folder = out / f"{re.sub('[^a-z]+', '-', name)}-{seed}"
             if not (folder / "best.py").exists():
-                evolve(folder, THREE_STAGES | config | {"seed": seed}, cpu_seconds, options)
+                evolve(folder, config | {"seed": seed}, cpu_seconds, options)
             losses.setdefault(name, []).append(mean_loss(folder / "best.py", worlds))
             with lsfe.Run(folder) as run:
                 spent = run.last_generation().candidates, run.totals().cpu_seconds

@@ -99,7 +99,7 @@ def recorded_run(workers: int) -> Record:
 
 
 def costs_of(record: Record) -> Costs:
-    """A lone worker compiles a score once. One of many rarely has it, so `start` is always paid."""
+    """`start` is what a score's first trial costs beyond its searches."""
     met: set[str] = set()
     rows = []
     for task, seconds in record.tasks:
@@ -125,13 +125,14 @@ def measure(counts: tuple[int, ...]) -> None:
     records = {workers: recorded_run(workers) for workers in counts}
     one = records[1]
     print(
-        "| Workers | Tasks | Seconds, warm | Speed-up | With start-up | "
-        "Driver, ms a task | Its dispatcher |\n" + "| --- " * 7 + "|"
+        "| Workers | Tasks | Their CPU | Seconds, warm | Speed-up | With start-up | "
+        "Driver, ms a task | Its dispatcher |\n" + "| --- " * 8 + "|"
     )
     for workers, record in sorted(records.items()):
         _, driver, dispatcher, _ = 1000 * record.spent / len(record.tasks)
         print(
-            f"| {workers} | {len(record.tasks)} | {record.spent[0]:.1f} | "
+            f"| {workers} | {len(record.tasks)} | {sum(t for _, t in record.tasks):.1f} | "
+            f"{record.spent[0]:.1f} | "
             f"{one.spent[0] / record.spent[0]:.2f} | {one.whole_seconds / record.whole_seconds:.2f}"
             f" | {driver:.1f} | {dispatcher:.1f} |"
         )

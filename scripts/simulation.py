@@ -19,6 +19,7 @@ import numpy as np
 
 from lsfe.config import Config, load_config
 from lsfe.evaluation.judge import Judge
+from lsfe.evaluation.queueing import Queue
 from lsfe.evaluation.tasks import Answer, Measurement, Probe, Task
 from lsfe.evolution.context import Context
 from lsfe.evolution.loop import evolve
@@ -35,7 +36,10 @@ SLOWDOWN = 10
 
 @dataclass(frozen=True)
 class Costs:
-    """Seconds. A trial takes `start` plus `search` for each search, times one of `scatter`."""
+    """Seconds. A trial takes `search` for each search, times one of `scatter`.
+
+    It takes `start` more if it comes without machine code.
+    """
 
     probe: float
     start: float
@@ -68,7 +72,8 @@ class MadeUpPool:
 
     def __init__(self, cores: int, costs: Costs, store: Writer, slow: bool) -> None:
         self._cores, self._costs, self._store = asyncio.Semaphore(cores), costs, store
-        self._dispatcher = asyncio.Lock()
+        self._dispatcher, self._queue = asyncio.Lock(), Queue()
+        self._queue.resize(cores)
         self._random = np.random.default_rng(0)
         self._slow: str | bool = slow
         self.spells: list[tuple[float, float]] = []
@@ -88,16 +93,17 @@ class MadeUpPool:
                 for world, loss in zip(worlds, losses, strict=True)
             ]
             scatter = costs.scatter[self._random.integers(len(costs.scatter))]
-            seconds = (costs.start + costs.search * len(worlds)) * scatter
+            seconds = (costs.start * (not task.machine_code) + costs.search * len(worlds)) * scatter
         seconds *= SLOWDOWN if source == self._slow else 1
-        async with self._dispatcher:
-            await asyncio.sleep(costs.dispatch)
-        async with self._cores:
-            await asyncio.sleep(costs.overhead)
-            now = asyncio.get_running_loop().time()
-            self.spells.append((now, now + seconds))
-            await asyncio.sleep(seconds)
-        return Answer(value, seconds)
+        async with self._queue.turn():
+            async with self._dispatcher:
+                await asyncio.sleep(costs.dispatch)
+            async with self._cores:
+                await asyncio.sleep(costs.overhead)
+                now = asyncio.get_running_loop().time()
+                self.spells.append((now, now + seconds))
+                await asyncio.sleep(seconds)
+        return Answer(value, seconds, b"" if isinstance(task, Probe) else b"code")
 
 
 def simulate(

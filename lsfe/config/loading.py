@@ -23,6 +23,8 @@ from lsfe.worlds.plan import SPLITS
 Source = str | PathLike[str] | Mapping[str, Any] | None
 CHANGEABLE = ("generations", "model", "budget")
 WORLD_SOURCES = ("preset", "like", "worlds")
+# A score for the user's table has to beat the one that `lsfe learn` would use on it anyway.
+LIKE_DEFAULTS = {"evolution": {"seeds": ["bic", "evolved"]}}
 
 
 def load_config(
@@ -40,7 +42,7 @@ def load_config(
     if len(sources := [key for key in WORLD_SOURCES if given.get(key)]) > 1:
         raise InputError(f"bad config: `{'` and `'.join(sources)}` each set the worlds; keep one")
     if stored is None:
-        return _complete(given, folder)
+        return _complete(_merged(LIKE_DEFAULTS, given) if given.get("like") else given, folder)
     kept = dict(stored)
     if sources:
         kept = {key: value for key, value in kept.items() if key not in WORLD_SOURCES}

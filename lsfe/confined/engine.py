@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from lsfe.confined.code_cache import CodeCache
 from lsfe.confined.encoding import decode_graphs, decode_values
 from lsfe.confined.faults import require_confinement, translated_faults
 from lsfe.confined.job import Job
@@ -17,15 +18,14 @@ from lsfe.discovery import Found, cache_directory
 from lsfe.scores.form import Score
 from lsfe_sandbox import Limits, Reply, Sandbox, imports_of
 
-_MACHINE_CODE_BYTES = 64 << 20
-
 
 @dataclass(frozen=True)
 class Outcome:
-    """A graph for each job, and the CPU time of the fork that found them."""
+    """A graph for each job, the CPU time of the fork that found them, and the code that it ran."""
 
     found: list[Found]
     cpu_seconds: float
+    machine_code: bytes
 
 
 class ConfinedEngine:
@@ -45,7 +45,7 @@ class ConfinedEngine:
         # A key may tell how its data was made, so the sandbox knows a dataset by a serial number.
         self._aliases: dict[str, str] = {}
         self._serial_numbers = itertools.count()
-        self._machine_code: dict[str, bytes] = {}
+        self._machine_code = CodeCache()
         with translated_faults():
             self._sandbox = self._start()
 
@@ -75,22 +75,24 @@ class ConfinedEngine:
         *,
         cpu_seconds: float | None = None,
         compiled: bool | None = None,
+        machine_code: bytes = b"",
     ) -> Outcome:
         """Run all the jobs. `cpu_seconds` replaces the engine's limit on their total time.
 
         The score is compiled if these jobs repay that, or as `compiled` says. Its machine code is
         kept for later calls, whatever their constants, so set `compiled` if many will follow.
+        `machine_code` is from another engine's outcome for this score, and is used if it fits.
         """
         hidden = [replace(job, key=self._aliases[job.key]) for job in jobs]
         limits = replace(self._limits, cpu_seconds=cpu_seconds or self._limits.cpu_seconds)
         shape = score.with_constants(dict.fromkeys(score.constants, 0.0)).source
         self._get_ready(score, hidden, compiled)
-        packed = self._machine_code.get(shape, b"")
+        packed = self._machine_code.get(shape) or machine_code
         reply = self._run("search", score, hidden, compiled, packed, limits=limits)
         graphs, _, fresh = reply.payload.partition(b"\n")
         found = decode_graphs(graphs, [self._datasets[job.key].nodes for job in jobs])
-        self._keep(shape, packed or fresh)
-        return Outcome(found, reply.cpu_seconds)
+        self._machine_code.put(shape, fresh or packed)
+        return Outcome(found, reply.cpu_seconds, fresh or packed)
 
     def probe(
         self,
@@ -129,19 +131,10 @@ class ConfinedEngine:
                 method, score, *arguments, limits=limits, trusted=score.trusted
             )
 
-    def _keep(self, shape: str, packed: bytes) -> None:
-        """Keep the machine code that was used most recently."""
-        self._machine_code.pop(shape, None)
-        if packed:
-            self._machine_code[shape] = packed
-        while sum(map(len, self._machine_code.values())) > _MACHINE_CODE_BYTES:
-            del self._machine_code[next(iter(self._machine_code))]
-
     def _running(self) -> Sandbox:
         if not self._sandbox.alive:
             self._sandbox.close()
             self._sandbox = self._start()
-            self._machine_code.clear()  # It calls routines in the parent that has gone.
             try:
                 for key, dataset in self._datasets.items():
                     self._sandbox.prepare("share", self._aliases[key], dataset)

@@ -18,7 +18,7 @@ _Library: Any = codegen.JITCodeLibrary
 
 @contextmanager
 def compiling_quickly(*, long_arrays: bool = False) -> Iterator[None]:
-    """For forks only: the code that it gives is valid only in forks of the same parent.
+    """For forks only: the code that it gives needs the routines that their parent has assembled.
 
     Loops are unrolled only if they run over `long_arrays`.
     """

@@ -65,8 +65,8 @@ class Service:
             fresh = b""
             if not self._compiles(jobs, compiled):
                 scorer = discovery.bind(score, function, compiled=False)
-            elif packed:
-                scorer = unpack(packed, score, function)
+            elif packed and (reused := unpack(packed, score, function)):
+                scorer = reused
             else:
                 with compiling_quickly(long_arrays="residuals" in score.statistics):
                     scorer = discovery.bind(score, function, compiled=True)

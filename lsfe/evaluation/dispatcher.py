@@ -35,7 +35,7 @@ def main(
     release: str,
     setup: bytes,
 ) -> None:
-    """Send None once connected, then (number, answer) for each (number, task).
+    """Send (number, answer) for each (number, task), and the number of cores now and then.
 
     `patience` is how many seconds to wait for a head that does not answer.
     """
@@ -47,7 +47,7 @@ def main(
         node = ray_node.connect(link, address, patience)
     else:
         node = ray_node.connect_locally(link, workers)
-    link.send(None)
+    link.send(int(ray.cluster_resources().get("CPU", 0)))
     dispatcher = _Dispatcher(link, inbox, release, setup)
     threading.Thread(target=dispatcher.survey, args=(node,), daemon=True).start()
     for message in iter(inbox.get, None):
@@ -113,6 +113,7 @@ class _Dispatcher:
                     raise RuntimeError("the cluster has lost the node on this machine")
                 lending = {node for node, count in cpus.items() if count}
                 refused = {node: self._refused[node] for node in lending & {*self._refused}}
+                self._link.send(int(sum(cpus[node] for node in lending - {*refused})))
                 if refused and len(refused) == len(lending):
                     raise ClusterError(next(iter(refused.values())))
                 for node in refused.keys() - told:

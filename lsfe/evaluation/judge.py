@@ -3,11 +3,13 @@
 import asyncio
 import hashlib
 from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lsfe.confined.code_cache import CodeCache
 from lsfe.discovery import SearchSettings
 from lsfe.errors import ScoreError
 from lsfe.evaluation.pool import Pool
@@ -33,6 +35,7 @@ class Judge:
     def __init__(self, pool: Pool, store: Writer) -> None:
         self._pool = pool
         self._store = store
+        self._machine_code = CodeCache()
         self.cpu_seconds = store.totals().cpu_seconds
 
     async def behaviour(self, score: Score) -> str:
@@ -94,7 +97,10 @@ class Judge:
             raise
 
     async def _perform(self, task: Task) -> Any:
+        if isinstance(task, Trial):
+            task = replace(task, machine_code=self._machine_code.get(task.score.source))
         answer = await self._pool.perform(task)
+        self._machine_code.put(task.score.source, answer.machine_code)
         self.cpu_seconds += answer.cpu_seconds
         if isinstance(answer.value, Exception):
             raise answer.value

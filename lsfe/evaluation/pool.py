@@ -11,6 +11,7 @@ from typing import Any, Protocol, Self
 from lsfe.confined import SandboxFailure
 from lsfe.errors import ClusterError
 from lsfe.evaluation.environment import ray_environment
+from lsfe.evaluation.queueing import Queue
 from lsfe.evaluation.tasks import Answer, Setup, Task
 from lsfe.evaluation.tether import Notice, Refusal, Tether
 from lsfe.release import release
@@ -41,6 +42,7 @@ class RayPool:
         self._setup, self._address, self._workers = pickle.dumps(setup), address, workers
         self._loop = asyncio.get_running_loop()
         self._waiting: dict[int, tuple[bytes, asyncio.Future[Any]]] = {}
+        self._queue = Queue()
         self._numbers = itertools.count()
         self._fruitless_starts = 0
         self._patience = 0
@@ -56,7 +58,8 @@ class RayPool:
 
     async def perform(self, task: Task) -> Answer:
         for _ in range(ATTEMPTS):
-            reply = await self._send(pickle.dumps(task))
+            async with self._queue.turn():
+                reply = await self._send(pickle.dumps(task))
             answer: Answer = pickle.loads(reply) if isinstance(reply, bytes) else Answer(reply)
             if not isinstance(answer.value, SandboxFailure | RuntimeError):
                 return answer
@@ -95,8 +98,9 @@ class RayPool:
 
     def _receive(self, message: Any) -> None:
         match message:
-            case None:
+            case int(cores):
                 self._patience = PATIENCE_SECONDS
+                self._queue.resize(cores)
             case Notice(text):
                 _log.warning(text)
             case Refusal(text):

@@ -1,7 +1,7 @@
 """What the driver sends to workers. Worlds travel as numbers, and each worker draws its own."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from lsfe.config.tables import FitnessSettings
@@ -49,6 +49,7 @@ class Trial:
     split: str
     worlds: range
     variants: tuple[Mapping[str, float], ...] = ({},)
+    machine_code: bytes = field(default=b"", repr=False)
 
 
 class Measurement(NamedTuple):
@@ -65,10 +66,14 @@ class Measurement(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """A task's value, or the exception in its place, and the CPU time that it took."""
+    """A task's value, or the exception in its place, and the CPU time that it took.
+
+    A trial that came without machine code gets the score's, to send with its later trials.
+    """
 
     value: Any
     cpu_seconds: float = 0.0
+    machine_code: bytes = b""
 
 
 Task = Probe | Check | Trial

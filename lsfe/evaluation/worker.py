@@ -4,14 +4,12 @@ import hashlib
 import pickle
 import time
 from collections import OrderedDict
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from lsfe.checks import summary
 from lsfe.confined import ConfinedEngine, Job
-from lsfe.dataset import Dataset
 from lsfe.errors import LsfeError
 from lsfe.evaluation.fitness import comparable, loss
 from lsfe.evaluation.tasks import Answer, Check, Measurement, Probe, Setup, Task, Trial, work_of
@@ -20,7 +18,8 @@ from lsfe.scores import Score
 from lsfe.worlds import World, draw_world, world_plan
 from lsfe_sandbox import Limits
 
-WARM_CELLS = 30_000_000
+# Of tables. With their statistics, a worker and its sandbox hold about four times as much.
+WARM_BYTES = 250_000_000
 PROBED_WORLDS = 3
 PROBED_FAMILIES = 24
 # A task may compile the score before its first search.
@@ -32,10 +31,11 @@ def perform(setup: bytes, task: bytes) -> bytes:
     started = time.process_time()
     worker = _worker(setup)
     try:
-        value, confined_seconds = worker.perform(pickle.loads(task))
+        answer = worker.perform(pickle.loads(task))
     except LsfeError as error:
-        value, confined_seconds = error, 0.0
-    return pickle.dumps(Answer(value, confined_seconds + time.process_time() - started))
+        answer = Answer(error)
+    cpu_seconds = answer.cpu_seconds + time.process_time() - started
+    return pickle.dumps(answer._replace(cpu_seconds=cpu_seconds))
 
 
 @lru_cache(maxsize=1)
@@ -52,7 +52,8 @@ class Worker:
             searches=[*fitness.searches, *fitness.final_searches],
             limits=Limits(cpu_seconds=fitness.time_limit, memory_megabytes=fitness.memory_limit),
         )
-        self._worlds: OrderedDict[str, tuple[World, int]] = OrderedDict()
+        self._worlds: OrderedDict[str, World] = OrderedDict()
+        self._warm_bytes = 0
 
     def perform(self, task: Task) -> Answer:
         match task:
@@ -72,25 +73,28 @@ class Worker:
             for key in worlds
         ]
         limit = fitness.time_limit * work_of(trial.search) * len(jobs) + COMPILE_SECONDS
-        outcome = self.engine.search(trial.score, jobs, cpu_seconds=limit)
+        outcome = self.engine.search(
+            trial.score, jobs, cpu_seconds=limit, machine_code=trial.machine_code
+        )
         measurements = []
         indices = [*trial.worlds] * len(trial.variants)
         for index, job, found in zip(indices, jobs, outcome.found, strict=True):
-            world, rows = worlds[job.key]
+            world = worlds[job.key]
             errors = compare(*comparable(world, found))
-            sizes = (errors.nodes, rows, errors.true_edges)
+            sizes = (errors.nodes, world.dataset.rows, errors.true_edges)
             counts = (errors.shd, errors.missing, errors.extra, errors.reversed)
             measurements.append(
                 Measurement(
                     index, world.family, *sizes, loss(fitness.metric, world, found, errors), *counts
                 )
             )
-        return Answer(measurements, outcome.cpu_seconds)
+        news = b"" if trial.machine_code else outcome.machine_code
+        return Answer(measurements, outcome.cpu_seconds, news)
 
     def _behaviour(self, score: Score) -> str:
         """Equal for scores whose values agree to about nine digits. The families are random."""
         digest = hashlib.sha256()
-        for key, (world, _) in self._warm("train", range(PROBED_WORLDS)).items():
+        for key, world in self._warm("train", range(PROBED_WORLDS)).items():
             random, nodes = np.random.default_rng(0), len(world.truth)
             picks = [random.permutation(nodes)[: 1 + size % 5] for size in range(PROBED_FAMILIES)]
             families = [(int(pick[0]), tuple(sorted(pick[1:].tolist()))) for pick in picks]
@@ -98,23 +102,22 @@ class Worker:
                 digest.update(f"{value:.8e}".encode())
         return digest.hexdigest()
 
-    def _warm(self, split: str, indices: range) -> dict[str, tuple[World, int]]:
-        """These worlds and their numbers of rows, by the key that the sandbox has them under."""
+    def _warm(self, split: str, indices: range) -> dict[str, World]:
+        """These worlds, by the key that the sandbox has them under."""
         wanted = {}
         for index in indices:
             key = f"{split} {index}"
-            if key not in self._worlds or key not in self.engine:
+            if key not in self._worlds:
                 world = draw_world(
                     *world_plan(self._setup.families, split, self._setup.seed, index)
                 )
                 self.engine.share(key, world.dataset)
-                bare = replace(world, dataset=Dataset(world.dataset.values[:0].copy()))
-                self._worlds[key] = bare, world.dataset.rows
+                self._worlds[key] = world
+                self._warm_bytes += world.dataset.values.nbytes
             self._worlds.move_to_end(key)
             wanted[key] = self._worlds[key]
-        cells = sum(rows * len(world.truth) for world, rows in self._worlds.values())
-        while cells > WARM_CELLS and len(self._worlds) > len(wanted):
-            key, (world, rows) = self._worlds.popitem(last=False)
+        while self._warm_bytes > WARM_BYTES and len(self._worlds) > len(wanted):
+            key, world = self._worlds.popitem(last=False)
+            self._warm_bytes -= world.dataset.values.nbytes
             self.engine.forget(key)
-            cells -= rows * len(world.truth)
         return wanted

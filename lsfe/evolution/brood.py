@@ -6,6 +6,7 @@ from typing import cast
 
 from lsfe.confined.screening import screen
 from lsfe.errors import InputError, ScoreError
+from lsfe.evaluation.queueing import URGENCY
 from lsfe.evolution import feedback, plan
 from lsfe.evolution.context import Context
 from lsfe.evolution.duplicates import Turnstile
@@ -54,6 +55,8 @@ class Brood:
     async def judged(self) -> list[Entry]:
         """The candidates in the order proposed, each with a fitness or a reason why not."""
         context, population = self._context, self._population
+        # The next generation but `look_ahead` cannot start until this one has ended.
+        URGENCY.set(self.number)
         async with asyncio.TaskGroup() as group:
             for order, entry in zip(self._orders, self._entries, strict=True):
                 group.create_task(self._first_stage(order, entry))
@@ -99,6 +102,8 @@ class Brood:
         if order.operator == "tuning":
             if (stored := context.store.reply(*place)) or context.supply.spent_budget():
                 return stored
+            # Its steps follow one another, so it would be its generation's last to finish.
+            URGENCY.set(self.number - 0.5)
             random = context.random(self.number, plan.TUNING)
             tuned = await tuned_score(context, context.score_of(order.parents[0]), random)
             return context.supply.record(*place, "CMA-ES", tuned.source)

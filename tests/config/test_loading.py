@@ -80,3 +80,12 @@ def test_a_key_does_not_follow_a_run_to_another_endpoint():
     assert load_config(None, {"model": {"name": "n"}}, stored).model.key_variable == "KEY"
     moved = load_config(None, {"model": {"base_url": "http://127.0.0.1:2/v1"}}, stored)
     assert moved.model.key_variable is None
+
+
+def test_a_run_like_a_table_starts_from_evolved_unless_told_otherwise(tmp_path, monkeypatch):
+    monkeypatch.setattr("lsfe.worlds.like._ROUNDS", ((6, 1),))
+    table = tmp_path / "table.csv"
+    table.write_text("a,b\n" + "x,y\ny,x\nx,x\n" * 10)
+    for evolution, origins in (({}, ["bic", "evolved"]), ({"seeds": ["k2"]}, ["k2"])):
+        config = load_config({"like": str(table), "evolution": evolution})
+        assert [seed.origin for seed in config.seeds] == origins

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from lsfe import discovery
-from lsfe.confined import Job, SandboxFailure, check_policy
+from lsfe.confined import ConfinedEngine, Job, SandboxFailure, check_policy
 from lsfe.dataset import Dataset
 from lsfe.errors import InputError, LsfeError, ScoreError
 from lsfe.scores import function_of, parse_score, resolve_score, shipped_names
@@ -59,13 +59,32 @@ def test_each_job_gets_the_graph_of_the_unconfined_search(engine, chain):
 
 
 def test_machine_code_is_reused_with_other_constants(engine, chain):
-    engine._machine_code.clear()
+    codes = set()
     for penalty in (0.5, 8.0):
         changed = {"penalty": penalty}
-        graph = graph_of(engine, FILE.with_constants(changed), compiled=True)
-        assert (graph == directly(chain, BIC, constants=changed)).all()
-    (packed,) = engine._machine_code.values()
-    assert len(packed) > 1000
+        outcome = engine.search(FILE.with_constants(changed), [Job("chain", HC)], compiled=True)
+        assert (outcome.found[0].graph == directly(chain, BIC, constants=changed)).all()
+        codes.add(outcome.machine_code)
+    (packed,) = codes
+    assert len(packed) > 500
+
+
+def test_another_engines_machine_code_is_used_if_it_fits(chain):
+    """Two jobs make an engine assemble the routines that its scores then borrow."""
+    expected, one, two = directly(chain, BIC), [Job("chain", HC)], [Job("chain", HC)] * 2
+    # Compiling this gives the same values from other bytes.
+    reworded = parse_score(FILE.source.replace("Log-likelihood", "Fit"))
+
+    def search(score, jobs, code=b""):
+        with ConfinedEngine(["discrete"], ["hc"]) as engine:
+            engine.share("chain", chain)
+            return engine.search(score, jobs, compiled=True, machine_code=code)
+
+    code = search(FILE, two).machine_code
+    for jobs, fits in ((two, True), (one, False)):
+        outcome = search(reworded, jobs, code)
+        assert (outcome.machine_code == code) == fits
+        assert (outcome.found[0].graph == expected).all()
 
 
 def test_the_papers_form_runs_with_pandas(engine, chain):

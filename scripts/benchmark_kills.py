@@ -23,6 +23,7 @@ from unittest import mock
 import psutil
 
 import lsfe
+from reporting import print_head, print_row
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -113,12 +114,11 @@ def main(scratch: Path, driver: Driver, kills: int) -> None:
             same += outcome(folder) == expected
             lingering.append(left)
     spread = ", ".join(f"{n} with {stored.strip()}" for stored, n in sorted(moments.items()))
-    print(
-        "| Kills | Same result | Stored replies asked for again | Seconds until nothing is left |"
+    print_head(
+        "Kills", "Same result", "Stored replies asked for again", "Seconds until nothing is left"
     )
-    print("| --- | --- | --- | --- |")
     median, most = statistics.median(lingering), max(lingering)
-    print(f"| {kills} | {same} | {asked_again} | median {median:.1f}, at most {most:.1f} |")
+    print_row(kills, same, asked_again, f"median {median:.1f}, at most {most:.1f}")
     print(f"\nKills, by the candidates then committed: {spread}.")
     sys.exit(same < kills or asked_again > 0)
 

@@ -20,10 +20,10 @@ import click
 import numpy as np
 
 from lsfe import learn
-from lsfe.evaluation.intervals import mean_interval, ratio_interval
 from lsfe.graphs import compare, pattern_of
 from lsfe.worlds import draw_world
 from lsfe.worlds.families import DiscreteFamily, LinearFamily
+from reporting import print_head, print_row, shown_mean, shown_ratio
 
 RUNNERS = Path(__file__).with_name("peers")
 REPEATS = 5
@@ -124,11 +124,6 @@ def ours(row, worlds):
     return zip(*results, strict=True)
 
 
-def shown(interval, form):
-    bounds = "" if interval.low is None else f" ({interval.low:{form}}, {interval.high:{form}})"
-    return f"{interval.estimate:{form}}{bounds}"
-
-
 @click.command(help=__doc__)
 @click.option(
     "--environments",
@@ -146,11 +141,8 @@ def shown(interval, form):
 @click.option("--worlds", "count", type=click.IntRange(1), help="Worlds for each row.")
 @click.option("--seed", default=900_000, help="The first world's seed.")
 def main(environments, only, count, seed):
-    print(
-        "| Search | Data | Worlds | Peer | Peer, ms | lsfe, ms | Times faster | Target "
-        "| Peer's SHD | lsfe's SHD | Difference |"
-    )
-    print("| --- " * 11 + "|")
+    times = "Peer, ms", "lsfe, ms", "Times faster", "Target"
+    print_head("Search", "Data", "Worlds", "Peer", *times, "Peer's SHD", "lsfe's SHD", "Difference")
     for row in ROWS:
         if row.group not in only:
             continue
@@ -163,20 +155,19 @@ def main(environments, only, count, seed):
             )
             for found in (peer_graphs, graphs)
         )
-        cells = [
+        print_row(
             f"`{row.search}`" + (", uncompiled score" if row.group == "custom" else ""),
             f"{row.kind}, {row.nodes} by {row.rows:,}",
             len(worlds),
             f"{row.peer} {version}",
             f"{1000 * np.mean(peer_seconds):.1f}",
             f"{1000 * np.mean(seconds):.1f}",
-            shown(ratio_interval(peer_seconds, seconds), ".1f"),
+            shown_ratio(peer_seconds, seconds, ".1f"),
             row.target,
             f"{peer_errors.mean():.1f}",
             f"{errors.mean():.1f}",
-            shown(mean_interval(errors - peer_errors), "+.1f"),
-        ]
-        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+            shown_mean(errors - peer_errors, "+.1f"),
+        )
 
 
 if __name__ == "__main__":

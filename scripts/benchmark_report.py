@@ -10,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from reporting import print_head, print_row
+
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.report.chromium import EXECUTABLE, chromium
@@ -22,8 +24,7 @@ PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame
 def main() -> None:
     if not EXECUTABLE:
         sys.exit("skipped: Chromium is not on PATH")
-    print("| Candidates | `lsfe report` (s) | Page (MB) | Open, median and slowest of 5 (s) |")
-    print("| --- | --- | --- | --- |")
+    print_head("Candidates", "`lsfe report` (s)", "Page (MB)", "Open, median and slowest of 5 (s)")
     for count in map(int, sys.argv[1:] or (200, 5000)):
         with tempfile.TemporaryDirectory() as name, chromium() as browser:
             report = store_run(Path(name), count) / "report.html"
@@ -39,9 +40,11 @@ def main() -> None:
                 page.evaluate(PAINTED)
                 openings.append(time.perf_counter() - started)
                 page.close()
-            print(
-                f"| {count:,} | {writing:.1f} | {report.stat().st_size / 1e6:.1f} "
-                f"| {statistics.median(openings):.2f}, {max(openings):.2f} |"
+            print_row(
+                f"{count:,}",
+                f"{writing:.1f}",
+                f"{report.stat().st_size / 1e6:.1f}",
+                f"{statistics.median(openings):.2f}, {max(openings):.2f}",
             )
 
 

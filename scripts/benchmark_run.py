@@ -19,13 +19,14 @@ import psutil
 
 import lsfe
 from lsfe.config import load_config
-from lsfe.evaluation.intervals import mean_interval
+from lsfe.evaluation.intervals import Interval
 from lsfe.evaluation.pool import RayPool
 from lsfe.evaluation.tasks import Setup, Trial
 from lsfe.evolution.proposers.builtin import BuiltinProposer
 from lsfe.evolution.proposers.interface import Request
 from lsfe.scores import parse_score, resolve_score
 from lsfe_prompts import extract_score
+from reporting import print_head, print_row, shown, shown_mean
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 FRESH_WORLDS = 150
@@ -63,7 +64,7 @@ def timed_run(folder, *arguments):
 
 def default_run(out, kind):
     folder = out / kind
-    print(f"| Default run, {kind} | {timed_run(folder, '--data', kind)} |")
+    print_row(f"Default run, {kind}", timed_run(folder, "--data", kind))
     families = load_config({"data": kind}).model_dump(mode="json", exclude_none=True)["worlds"]
     groups = {"the default mixture": families}
     if kind == "discrete":
@@ -73,8 +74,9 @@ def default_run(out, kind):
         config = write_worlds(folder / "fresh.toml", sized)
         options = "--config", config, "--search", "tabu", "--worlds", FRESH_WORLDS, "--json"
         results = json.loads(output_of("evaluate", "bic", folder / "best.py", *options))["results"]
-        ratio = "{estimate:.2f} ({low:.2f} to {high:.2f})".format(**results[1]["shd_ratio"])
-        print(f"| Its export's SHD over BIC's, on {name} | {ratio} |")
+        print_row(
+            f"Its export's SHD over BIC's, on {name}", shown(Interval(**results[1]["shd_ratio"]))
+        )
 
 
 def write_worlds(path, worlds):
@@ -85,7 +87,7 @@ def write_worlds(path, worlds):
 
 def networks(out):
     if not SHARED.is_dir():
-        print("| Published networks | skipped: ../shared/data is absent |")
+        print_row("Published networks", "skipped: ../shared/data is absent")
         return
     worlds = [{"type": "network", "path": str(p)} for p in sorted(SHARED.glob("networks/*.bif"))]
     folder = out / "networks"
@@ -93,7 +95,9 @@ def networks(out):
     graph = folder / "covid.csv"
     output_of("learn", SHARED / "covid/k-means.csv", "--score", folder / "best.py", "--out", graph)
     edges = len(graph.read_text().splitlines()) - 1
-    print(f"| Three generations on five networks | {figures}; {edges} edges on the COVID-19 data |")
+    print_row(
+        "Three generations on five networks", f"{figures}; {edges} edges on the COVID-19 data"
+    )
 
 
 def cpu_seconds():
@@ -124,9 +128,8 @@ async def judging():
 
         await cost(resolve_score("k2", "discrete").source)  # This warms the worlds.
         for name, codes in groups.items():
-            seconds = mean_interval([await cost(code) for code in codes])
-            shown = "{:.2f} s ({:.2f} to {:.2f})".format(*seconds)
-            print(f"| CPU to judge {name} on the paper's ten graphs | {shown} |")
+            seconds = shown_mean([await cost(code) for code in codes], ".2f")
+            print_row(f"CPU seconds to judge {name} on the paper's ten graphs", seconds)
 
 
 PARTS = {
@@ -142,7 +145,7 @@ PARTS = {
 @click.option("--only", multiple=True, type=click.Choice(list(PARTS)))
 def main(out, only):
     out.mkdir(parents=True, exist_ok=True)
-    print("| What | Measured |\n| --- | --- |")
+    print_head("What", "Measured")
     for name in only or PARTS:
         PARTS[name](out)
 

@@ -25,6 +25,7 @@ from lsfe.runs.folder import DATABASE
 from lsfe.scores import resolve_score
 from lsfe_storage import Writer
 from lsfe_storage.models import ConfigVersion
+from reporting import print_head, print_row
 
 LSFE = (sys.executable, "-m", "lsfe")
 BROOD, POPULATION = 20, 5
@@ -117,11 +118,11 @@ def resumed(folder: Path) -> str:
 def large(folder: Path, count: int) -> None:
     made_up_run(folder, count)
     size = (folder / DATABASE).stat().st_size / 1e9
-    print(f"| With {count:,} candidates ({size:.1f} GB) | Time |\n| --- | --- |")
-    print(f"| `status` | {timed('status', folder)} |")
-    print(f"| `status --json` | {timed('status', folder, '--json')} |")
+    print_head(f"With {count:,} candidates ({size:.1f} GB)", "Time")
+    print_row("`status`", timed("status", folder))
+    print_row("`status --json`", timed("status", folder, "--json"))
     resumed(folder)  # The first run on a machine compiles the engine.
-    print(f"| `resume` | {resumed(folder)} |\n", flush=True)
+    print_row("`resume`", resumed(folder))
 
 
 def megabytes(driver: psutil.Process) -> list[int]:
@@ -140,13 +141,13 @@ def megabytes(driver: psutil.Process) -> list[int]:
 def memory(folder: Path, count: int) -> None:
     (folder / "cheap.toml").write_text(CHEAP)
     command = [*LSFE, "run", folder / "cheap.toml", "--out", folder, "--workers", "1"]
-    print(f"| Candidates | {', MB | '.join(ROLES)}, MB |\n" + "| --- " * (len(ROLES) + 1) + "|")
+    print_head("Candidates", *(f"{role}, MB" for role in ROLES))
     with psutil.Popen(command, stderr=subprocess.DEVNULL) as driver:
         for mark in (count // 10, *range(count // 5, count + 1, count // 5)):
             while (judged := _judged(folder)) < mark:
                 assert driver.poll() is None
                 time.sleep(1)
-            print(f"| {judged:,} | {' | '.join(map(str, megabytes(driver)))} |", flush=True)
+            print_row(f"{judged:,}", *megabytes(driver))
         driver.terminate()
     with Run(folder) as run:
         print(f"\nRejected among them: {json.dumps(run.rejections())}.")

@@ -16,6 +16,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from reporting import print_head, print_row
+
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.cluster.driver import (
@@ -215,14 +217,14 @@ SCENARIOS = {s.__name__: s for s in (deaths, stops, disk, refusals, crashes, com
 def main(names: list[str]) -> None:
     if obstacle() or set(names) - {*SCENARIOS}:
         sys.exit(obstacle() or f"the scenarios are {', '.join(SCENARIOS)}")
-    print("| Scenario | Faults | Same result | Seconds |\n| --- | --- | --- | --- |")
+    print_head("Scenario", "Faults", "Same result", "Seconds")
     results = []
     for scenario in (undisturbed, *(SCENARIOS[name] for name in names or SCENARIOS)):
         started = time.monotonic()
         with Network() as network:
             results.append(scenario(network))
         same, seconds = "yes" if results[-1] == results[0] else "NO", time.monotonic() - started
-        print(f"| {scenario.__name__} | {scenario.__doc__} | {same} | {seconds:.0f} |", flush=True)
+        print_row(scenario.__name__, scenario.__doc__, same, f"{seconds:.0f}")
     sys.exit(any(result != results[0] for result in results))
 
 

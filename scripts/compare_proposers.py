@@ -20,6 +20,7 @@ import lsfe
 from lsfe.evaluation.intervals import ratio_interval
 from lsfe.runs.folder import DATABASE
 from lsfe.runs.run import BIC
+from reporting import print_table, shown_ratio
 
 NOT_PROPOSED = ("seed", "baseline", "tuning")
 FATES = ("unusable reply", "invalid", "failed", "duplicate")
@@ -55,10 +56,8 @@ def main(
     }
     heads = ["Proposer", "Replies", *(fate.capitalize() for fate in FATES), "Judged", "Usable"]
     heads += ["Winner's SHD over BIC's", "By run", "Tokens"]
-    print("| " + " | ".join(heads) + " |\n" + "| --- " * len(heads) + "|")
-    for name, group in runs.items():
-        print("| " + " | ".join(map(str, [name, *row(group)])) + " |")
-    ratio = in_words(*(shds(group, winner=True) for group in runs.values()))
+    print_table(heads, ([name, *row(group)] for name, group in runs.items()))
+    ratio = shown_ratio(*(shds(group, winner=True) for group in runs.values()))
     print(f"\nThe model's winners make {ratio} of the SHD of the built-in proposer's.")
     print("Usable replies hold a score that runs, duplicates included. Intervals are 95%, over")
     print("test worlds: they leave out the luck of a run, which the column by run shows.")
@@ -84,7 +83,7 @@ def row(runs: list[lsfe.Run]) -> list[object]:
         fates.total(),
         *(fates[fate] for fate in (*FATES, None)),
         f"{usable:.0%}",
-        in_words(shds(runs, winner=True), shds(runs, winner=False)),
+        shown_ratio(shds(runs, winner=True), shds(runs, winner=False)),
         ", ".join(f"{ratio.estimate or 0:.2f}" for ratio in by_run),
         sum(run.totals().prompt_tokens + run.totals().completion_tokens for run in runs),
     ]
@@ -97,13 +96,6 @@ def shds(runs: list[lsfe.Run], *, winner: bool) -> list[int]:
         for run in runs
         for result in run.results((run.best if winner else run.candidate(BIC)).digest, "test")
     ]
-
-
-def in_words(numerators: list[int], denominators: list[int]) -> str:
-    estimate, low, high = ratio_interval(numerators, denominators)
-    if estimate is None:
-        return "undefined"
-    return f"{estimate:.2f}" + ("" if low is None else f" ({low:.2f} to {high:.2f})")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import numpy as np
 from lsfe.worlds import draw_world, families_like, preset, world_plan
 from lsfe.worlds.discrete import configurations_of
 from lsfe.worlds.families import DiscreteFamily, NetworkFamily
+from reporting import print_head, print_row
 
 NETWORKS = Path(__file__).parents[2] / "shared" / "data" / "networks"
 ROWS = (5000, 5000)
@@ -42,10 +43,6 @@ def drawn(families, count):
     return [draw_world(*world_plan(sized, "train", 0, index)) for index in range(count)]
 
 
-def print_row(*cells):
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(path_type=Path), default=NETWORKS)
 def main(folder):
@@ -53,8 +50,7 @@ def main(folder):
     if not networks:
         print(f"Skipped: {folder} has no BIF files, and the project ships none.")
         return
-    print_row("Worlds", "Degree", "Edge information", "Explained", "Balance")
-    print_row(*["---"] * 5)
+    print_head("Worlds", "Degree", "Edge information", "Explained", "Balance")
     samples = [draw_world(network, 0) for network in networks]
     print_row("the networks together", *described(samples))
     print_row("`wide`", *described(drawn(preset("wide", "discrete"), WORLDS)))

@@ -14,7 +14,7 @@ from lsfe.discovery import SearchSettings, bind, prepare, search
 from lsfe.graphs import compare, pattern_of
 from lsfe.scores import function_of, resolve_score
 from lsfe.worlds import draw_world, preset
-from reproduction.markdown import shown, table
+from reporting import print_table, shown_margin
 
 HYBRIDS = ("ges", "ges+c", "pc+ges", "pc+ges+c")
 EXAMPLE_SEARCHES = ("pc", "cpc", "pc-stable", "mmhc", "mmpc+tabu", *HYBRIDS)
@@ -98,11 +98,13 @@ def report_examples(count, penalty):
         ("2", "`pc+ges` finds it", "most of the time", 1 - two["pc+ges", "missed"]),
         ("2", "`ges` returns the true pattern", "0.68", two["ges", "true"]),
     ]
-    table(["Example", "Claim", "Published", "Ours"], [[*c[:3], shown(c[3])] for c in claims])
+    print_table(
+        ["Example", "Claim", "Published", "Ours"], [[*c[:3], shown_margin(c[3])] for c in claims]
+    )
     columns = [(one, "arrow_precision"), *((two, measure) for measure in MEASURES[:2])]
-    table(
+    print_table(
         ["Search", "1: arrow precision", "2: true adjacency rate", "2: false adjacency rate"],
-        [[f"`{s}`", *(shown(each[s, m]) for each, m in columns)] for s in EXAMPLE_SEARCHES],
+        [[f"`{s}`", *(shown_margin(each[s, m]) for each, m in columns)] for s in EXAMPLE_SEARCHES],
     )
 
 
@@ -117,10 +119,10 @@ def report_grid(count, penalty, by_cell):
 
     def difference(name, measure, more, less):
         gaps = pooled(name, more, measure) - pooled(name, less, measure)
-        return f"{shown(gaps.ravel())} ({(gaps.mean(axis=1) > 0).sum()} of {len(gaps)})"
+        return f"{shown_margin(gaps.ravel())} ({(gaps.mean(axis=1) > 0).sum()} of {len(gaps)})"
 
     titles = [measure.replace("_", " ") for measure in MEASURES]
-    table(
+    print_table(
         ["Difference (settings in which it is positive)", "Published", *grids],
         [
             [
@@ -131,18 +133,25 @@ def report_grid(count, penalty, by_cell):
             for m, a, b, said in CLAIMS
         ],
     )
-    table(
+    print_table(
         ["Worlds", "Search", *titles],
         [
-            [name, f"`{found_by}`", *(shown(pooled(name, found_by, m).ravel()) for m in MEASURES)]
+            [
+                name,
+                f"`{found_by}`",
+                *(shown_margin(pooled(name, found_by, m).ravel()) for m in MEASURES),
+            ]
             for name, found_by in product(grids, GRID_SEARCHES)
         ],
     )
     for measure, title in zip(MEASURES, titles, strict=True) if by_cell else ():
-        table(
+        print_table(
             [f"{title}: worlds, nodes, rows", *GRID_SEARCHES],
             [
-                [f"{name}, {nodes}, {rows}", *(shown(each[s, measure]) for s in GRID_SEARCHES)]
+                [
+                    f"{name}, {nodes}, {rows}",
+                    *(shown_margin(each[s, measure]) for s in GRID_SEARCHES),
+                ]
                 for name, grid in grids.items()
                 for (nodes, rows), each in grid.items()
             ],

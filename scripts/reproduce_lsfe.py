@@ -59,15 +59,15 @@ def main(experiments, quick, panels, model, base_url, key_variable, workers, cov
     study = Study(evolutions, Results(out / "measures"), panels or (*PANELS,), covid=covid, **sizes)
     print(
         f"Means over {study.worlds} worlds of each size, with 95% intervals. LiNGAM and DAGMA meet "
-        f"{study.library_worlds}, up to {study.library_nodes} nodes.\n"
+        f"{study.library_worlds}, up to {study.library_nodes} nodes."
     )
     for name in LIBRARIES:
         if not is_installed(name):
-            print(f"{name} is left out; install it with: pip install -e '.[benchmark]'\n")
+            print(f"\n{name} is left out; install it with: pip install -e '.[benchmark]'")
     proposer = f"{evolutions.proposer}, {evolutions.repeats} repeats"
     for name in experiments or EXPERIMENTS:
-        print(f"## {name.capitalize()}\n\nPublished: {inspect.getdoc(EXPERIMENTS[name])}\n")
-        print(f"Our scores: {proposer if evolutions.repeats else 'none were evolved'}.\n")
+        print(f"\n## {name.capitalize()}\n\nPublished: {inspect.getdoc(EXPERIMENTS[name])}\n")
+        print(f"Our scores: {proposer if evolutions.repeats else 'none were evolved'}.")
         try:
             EXPERIMENTS[name](study)
         except LsfeError as error:

@@ -9,10 +9,10 @@ from lsfe.evaluation.intervals import ratio_interval
 from lsfe.graphs.reading import read_graph
 from lsfe.tables import encode
 from lsfe.worlds import World
+from reporting import print_table, shown_margin, shown_ratio
 from reproduction import published
 from reproduction.evolutions import HINTS
 from reproduction.libraries import LIBRARIES, is_installed
-from reproduction.markdown import shown, shown_ratio, table
 from reproduction.results import Method
 from reproduction.study import CLASSICAL, PUBLISHED, kind_of, shipped
 
@@ -35,7 +35,7 @@ def stability(study):
         errors = {each.label: study.by_size(each, "shd", panel) for each in methods}
         pooled = {label: np.concatenate(sizes) for label, sizes in errors.items()}
         best = min(list(pooled)[: len(CLASSICAL[kind])], key=lambda label: pooled[label].sum())
-        table(
+        print_table(
             [f"{panel}: SHD under hc", *map(str, study.nodes), f"Over {best}"],
             [
                 [label, *(_cell(v, "shd") for v in sizes), _ratio(pooled[label], pooled[best])]
@@ -46,7 +46,7 @@ def stability(study):
         better = sum(ratio.high is not None and ratio.high < 1 for ratio in ratios)
         worse = sum(ratio.low is not None and ratio.low > 1 for ratio in ratios)
         if ours:
-            print(f"Of our {len(ours)} scores, {better} are clearly better, {worse} worse.\n")
+            print(f"\nOf our {len(ours)} scores, {better} are clearly better, {worse} worse.")
 
 
 def generality(study):
@@ -58,7 +58,7 @@ def generality(study):
             bic, *others = (np.concatenate(study.by_size(m, "shd", panel)) for m in methods)
             columns.append([_cell(bic, "shd"), *(_ratio(each, bic) for each in others)])
         labels = ["bic's SHD", *(f"{each.label.split(',')[0]} over bic" for each in methods[1:])]
-        table([f"{panel}: all sizes", *SEARCHES], zip(labels, *columns, strict=True))
+        print_table([f"{panel}: all sizes", *SEARCHES], zip(labels, *columns, strict=True))
 
 
 def effectiveness(study):
@@ -76,7 +76,7 @@ def effectiveness(study):
             values = {m.label: study.by_size(m, measure, panel) for m in baselines + theirs + ours}
             values |= _libraries(study, measure, panel) if kind == "continuous" else {}
             figures = published.figures(panel, measure)
-            table(
+            print_table(
                 [f"{panel}: {title}", *map(str, study.nodes)],
                 [
                     [label, *_beside(study, measure, values.get(label, []), figures.get(label, {}))]
@@ -87,14 +87,14 @@ def effectiveness(study):
         for name, methods in (("A published score", theirs), ("Our winners", ours)):
             if methods:
                 wins = (_lowest(study, methods, panel) < to_beat).sum()
-                print(f"{name} beat BIC's searches and PC at {wins} of {len(to_beat)} sizes.\n")
+                print(f"\n{name} beat BIC's searches and PC at {wins} of {len(to_beat)} sizes.")
 
 
 def samples(study):
     """The sweep is in the supplement. We do not have its figures, nor its sizes."""
     for panel in study.panels:
         groups = [study.trials(panel, SWEEP_NODES, rows) for rows in SAMPLE_SIZES]
-        table(
+        print_table(
             [f"{panel}, {SWEEP_NODES} nodes: SHD by rows", *map(str, SAMPLE_SIZES)],
             [
                 [each.label, *(_cell(v, "shd") for v in study.results.of(each, "shd", *groups))]
@@ -115,15 +115,15 @@ def ablation(study):
         for panel in ("ER", "SF")
         for measure, title in MEASURES.items()
     }
-    table(["Where BIC is given", *columns], [_row(study, each, columns) for each in methods])
+    print_table(["Where BIC is given", *columns], [_row(study, each, columns) for each in methods])
     if not study.evolutions.model:
-        print("The built-in grammar holds BIC's parts, so no arm is without them.\n")
+        print("\nThe built-in grammar holds BIC's parts, so no arm is without them.")
 
 
 def covid(study):
     """Every method has a low F1, and the evolved scores find more edges and arrows."""
     if not study.covid.is_dir():
-        print(f"Skipped: {study.covid} is absent. Name the tables' folder with --covid.\n")
+        print(f"\nSkipped: {study.covid} is absent. Name the tables' folder with --covid.")
         return
     columns = {}
     for name in ("k-means", "quartiles"):
@@ -134,8 +134,8 @@ def covid(study):
     methods = [m for s in SEARCHES for m in study.rivals(s, "discrete", ("bic", "bdeu"))]
     methods.append(shipped("bic", "grasp", "discrete"))
     methods.append(replace(shipped("bic", "pc-stable", "discrete"), label="pc-stable"))
-    table(["Method", *columns], [_row(study, each, columns) for each in methods])
-    print(f"One table each, so no intervals. The empty graph has an SHD of {truth.sum()}.\n")
+    print_table(["Method", *columns], [_row(study, each, columns) for each in methods])
+    print(f"\nOne table each, so no intervals. The empty graph has an SHD of {truth.sum()}.")
 
 
 EXPERIMENTS = {
@@ -143,8 +143,12 @@ EXPERIMENTS = {
 }
 
 
+def _form(measure):
+    return ".1f" if measure == "shd" else ".3f"
+
+
 def _cell(values, measure):
-    return "failed" if np.isnan(values).any() else shown(values, 1 if measure == "shd" else 3)
+    return "failed" if np.isnan(values).any() else shown_margin(values, _form(measure))
 
 
 def _ratio(values, baseline):
@@ -163,7 +167,7 @@ def _beside(study, measure, sizes, figures):
         parts = [_cell(ours[nodes], measure)] if nodes in ours else []
         if (figure := figures.get(nodes)) is not None:
             star = "*" if nodes in ours and not published.agrees(figure, ours[nodes]) else ""
-            parts.append(f"({figure:.{1 if measure == 'shd' else 3}f}{star})")
+            parts.append(f"({figure:{_form(measure)}}{star})")
         yield " ".join(parts)
 
 

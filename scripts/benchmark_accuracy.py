@@ -9,7 +9,6 @@ import os
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 import time
-import tomllib
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,56 +16,56 @@ import click
 import numpy as np
 
 import lsfe
+from lsfe.dataset import Dataset
 from lsfe.discovery import SearchSettings
-from lsfe.evaluation.comparison import entries_for, hold_contest
-from lsfe.evaluation.intervals import RESAMPLES, mean_interval, ratio_interval
+from lsfe.evaluation.comparison import entries_for
+from lsfe.evaluation.fitness import comparable
+from lsfe.evaluation.intervals import RESAMPLES, Interval
+from lsfe.graphs import compare
+from lsfe.learning.finders import finders_for
 from lsfe.worlds import draw_world, preset
 from lsfe.worlds.families import DiscreteFamily, LinearFamily, NetworkFamily
 from lsfe.worlds.plan import fresh_plan
+from reporting import print_head, print_row, shown, shown_mean, shown_ratio
 
 ROOT = Path(__file__).resolve().parents[1]
-CONFIG = ROOT / "configs/shipped/evolved-discrete.toml"
 NETWORKS = ROOT.parent / "shared/data/networks"
 ITERATED = SearchSettings("iterated")
 CLASSICAL = ("bic", "bdeu", "k2", "qnml")
 PENALTIES = (0.1, 0.15, 0.25, 0.35, 0.5)
 ER_LIMITS = {30: 8.8, 40: 21, 50: 46}
-
-
-def print_row(*cells):
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def print_head(title, *names):
-    print(f"\n{title}\n")
-    print_row(*names)
-    print_row(*["---"] * len(names))
-
-
-def text(interval, digits=1):
-    estimate, low, high = ("-" if value is None else f"{value:.{digits}f}" for value in interval)
-    return estimate if low == "-" else f"{estimate} ({low} to {high})"
+DISTORTIONS = {
+    "Rounded to half a deviation": lambda values: np.round(2 * values),
+    "Exponentiated": lambda values: np.exp(values / 2),
+    "With a floor": lambda values: np.maximum(values, -0.5),
+}
 
 
 def fresh_worlds(families, count, seed):
     return [draw_world(*fresh_plan(families, seed, index)) for index in range(count)]
 
 
-def errors(score, search, worlds):
+def found_on(worlds, score, search):
+    (entry,) = entries_for([str(score)], [search], worlds[0].dataset.kind)
+    with finders_for(entry.task, worlds[0].dataset, 1) as (find,):
+        return [find(world.dataset, 0) for world in worlds]
+
+
+def shds(worlds, found):
     """The SHD on each world, as `lsfe evaluate` measures it."""
-    entries = entries_for([str(score)], [search], worlds[0].dataset.kind)
-    hold_contest(entries, worlds.__getitem__, len(worlds), 0, lambda _: None)
-    if entries[0].error:
-        raise click.ClickException(f"{score}: {entries[0].error}")
-    return np.array([measures["shd"] for measures in entries[0].measures])
+    return np.array([compare(*comparable(*pair)).shd for pair in zip(worlds, found, strict=True)])
+
+
+def errors(score, search, worlds):
+    return shds(worlds, found_on(worlds, score, search))
 
 
 def paper_worlds(count, seed):
     print_head(
-        "Target 1: the paper's worlds",
         *("Worlds", "Target", "`evolved-paper`, `iterated`", "`paper-d1`, `hc`"),
         *("`paper-d1`, `ges`", "Ratio to the better", "`evolved-paper`, `hc`"),
         "`paper-d1`, `iterated`",
+        title="Target 1: the paper's worlds",
     )
     hc, ges = SearchSettings("hc"), SearchSettings("ges")
     for graph in ("er", "sf"):
@@ -80,8 +79,8 @@ def paper_worlds(count, seed):
             print_row(
                 f"{graph.upper()}, {nodes}",
                 limit if graph == "er" else "",
-                *(text(mean_interval(each)) for each in (ours, *theirs)),
-                text(ratio_interval(ours, min(theirs, key=sum)), 2),
+                *map(shown_mean, (ours, *theirs)),
+                shown_ratio(ours, min(theirs, key=sum)),
                 *(f"{each.mean():.1f}" for each in crossed),
             )
 
@@ -93,19 +92,21 @@ def samples_of(path, count, seed):
 
 
 def winner_without(path, folder):
-    """The file of the score that the shipped config evolves when this network is left out."""
-    file = folder / f"without-{path.stem}.py"
-    if not file.exists():
-        config = tomllib.loads(CONFIG.read_text(encoding="utf-8"))
-        config["worlds"] = [
-            table | {"path": CONFIG.parent / table["path"]} if "path" in table else table
-            for table in config["worlds"]
-            if Path(table.get("path", "")).name != path.name
-        ]
-        seeds = config["evolution"]["seeds"]
-        config["evolution"]["seeds"] = [str(CONFIG.parent / seed) for seed in seeds]
-        with lsfe.run(config, file.with_suffix(""), workers=1) as run:
-            file.write_text(run.ranked(1).code, encoding="utf-8")
+    """The file of the score that a run would have chosen, had it never met this network.
+
+    The shipped config only validates on networks, and makes a finalist of all that it validates.
+    """
+
+    def loss(finalist):
+        results = run.results(finalist.digest, "validation")
+        return np.mean(
+            [r.loss for r in results if r.search == "iterated" and r.family != path.stem]
+        )
+
+    with lsfe.Run(folder) as run:
+        winner = min(run.validated(-1), key=loss)
+    file = folder / f"candidate-{winner.id}.py"
+    file.write_text(winner.code, encoding="utf-8")
     return file
 
 
@@ -122,12 +123,12 @@ def ratio_to_best(ours, rivals):
     """Summed SHD over the best rival's. The last axis holds samples, and only they are redrawn."""
     picks = np.random.default_rng(0).integers(ours.shape[-1], size=(RESAMPLES, *ours.shape))
 
-    def resampled(shds):
-        return np.take_along_axis(shds[None], picks, -1).reshape(RESAMPLES, -1).sum(axis=1)
+    def resampled(values):
+        return np.take_along_axis(values[None], picks, -1).reshape(RESAMPLES, -1).sum(axis=1)
 
     ratios = resampled(ours) / np.maximum(np.min([resampled(each) for each in rivals], axis=0), 1)
     ratio = ours.sum() / max(min(each.sum() for each in rivals), 1)
-    return text((ratio, *np.quantile(ratios, [0.025, 0.975])), 2)
+    return shown(Interval(ratio, *np.quantile(ratios, [0.025, 0.975])))
 
 
 def published_networks(count, seed, networks, left_out, effort):
@@ -138,10 +139,10 @@ def published_networks(count, seed, networks, left_out, effort):
     ours = [winner_without(path, left_out) if left_out else "evolved" for path in paths]
     bics, search = tuned_bics(paths, count, seed), replace(ITERATED, effort=effort)
     print_head(
-        f"Target 2: published networks under `iterated`, effort {effort:g}, at 1,000 / 5,000 rows",
         *("Network", "Evolved without it" if left_out else "`evolved`"),
         *(f"`{name}`" for name in CLASSICAL),
         *("Tuned BIC", "Its penalty"),
+        title=f"Target 2: `iterated` with effort {effort:g}, at 1,000 / 5,000 rows",
     )
     table = []
     for path, own, bic in zip(paths, ours, bics, strict=True):
@@ -149,11 +150,11 @@ def published_networks(count, seed, networks, left_out, effort):
         table.append([errors(s, search, worlds).reshape(2, -1) for s in (own, *CLASSICAL, bic)])
         cells = ("{:.1f} / {:.1f}".format(*each.mean(axis=1)) for each in table[-1])
         print_row(path.stem, *cells, bic.partition("=")[2])
-    shds = np.swapaxes(table, 0, 1)  # scores, networks, sizes, samples
-    print_row("Sum", *("{:.1f} / {:.1f}".format(*s.mean(axis=2).sum(axis=0)) for s in shds), "")
-    print_head("The ratio of summed SHD", "Rows", "To the best classical score", "To tuned BIC")
+    found = np.swapaxes(table, 0, 1)  # scores, networks, sizes, samples
+    print_row("Sum", *("{:.1f} / {:.1f}".format(*s.mean(axis=2).sum(axis=0)) for s in found), "")
+    print_head("Rows", "Ratio to the best classical score", "To tuned BIC")
     for label, sizes in (("1,000", [0]), ("5,000", [1]), ("Both", [0, 1])):
-        own, *classical, bic = shds[:, :, sizes]
+        own, *classical, bic = found[:, :, sizes]
         print_row(label, ratio_to_best(own, classical), ratio_to_best(own, [bic]))
 
 
@@ -163,28 +164,44 @@ def linear_family(noise):
 
 def linear_worlds(count, seed):
     print_head(
-        "Target 3: linear worlds of 30 nodes, 90 edges and 5,000 rows",
-        *("Noise", "Compared as", "`evolved`, `iterated`", "`bic:penalty=1`, `boss`", "Ratio"),
-        "`bic:penalty=1`, `iterated`",
+        *("Noise", "Compared as", "`evolved`, `iterated`", "`bic:penalty=1`, `boss`", "Its median"),
+        *("Ratio", "`bic:penalty=1`, `iterated`", "Ratio to that"),
+        title="Target 3: linear worlds of 30 nodes, 90 edges and 5,000 rows",
     )
+    rivals = [("bic:penalty=1", search) for search in (SearchSettings("boss"), ITERATED)]
     for noise in ("gaussian", "exponential", "gumbel"):
         worlds = fresh_worlds([linear_family(noise)], count, seed)
+        found = [found_on(worlds, *entry) for entry in (("evolved", ITERATED), *rivals)]
         # `lsfe evaluate` compares DAGs where the noise identifies them. Patterns are kinder to BIC.
-        views = {"patterns": [replace(world, identifiable=False) for world in worlds]}
+        views = {"patterns": as_patterns(worlds)}
         views |= {"DAGs": worlds} if worlds[0].identifiable else {}
         for label, view in views.items():
-            ours = errors("evolved", ITERATED, view)
-            boss, iterated = (
-                errors("bic:penalty=1", search, view)
-                for search in (SearchSettings("boss"), ITERATED)
-            )
+            ours, boss, iterated = (shds(view, each) for each in found)
             print_row(
-                noise,
-                label,
-                *(text(mean_interval(each)) for each in (ours, boss)),
-                text(ratio_interval(ours, boss), 2),
-                f"{iterated.mean():.1f}",
+                *(noise, label, shown_mean(ours), shown_mean(boss), f"{np.median(boss):g}"),
+                *(shown_ratio(ours, boss), f"{iterated.mean():.1f}", shown_ratio(ours, iterated)),
             )
+
+
+def as_patterns(worlds):
+    return [replace(world, identifiable=False) for world in worlds]
+
+
+def distorted_worlds(count, seed):
+    print_head(
+        *("Columns", "Noise", "`evolved`", "`bic`", "`bic:penalty=1`", "Ratio to that"),
+        title="Linear worlds of 15 nodes and 1,500 rows, badly recorded; `iterated`, effort 0.1",
+    )
+    search = replace(ITERATED, effort=0.1)
+    for label, distort in DISTORTIONS.items():
+        for noise in ("gaussian", "gumbel"):
+            family = LinearFamily(nodes=15, degree=3, rows=1500, noise=noise)
+            worlds = [
+                replace(world, dataset=Dataset(distort(world.dataset.values)))
+                for world in as_patterns(fresh_worlds([family], count, seed))
+            ]
+            each = [errors(score, search, worlds) for score in ("evolved", "bic", "bic:penalty=1")]
+            print_row(label, noise, *(f"{e.mean():.1f}" for e in each), shown_ratio(*each[::2]))
 
 
 def seconds(score, worlds):
@@ -199,7 +216,7 @@ def seconds(score, worlds):
 
 
 def speed(count, seed):
-    print_head("Target 4: CPU seconds of `lsfe.learn`", "Worlds", "`evolved`", "`bic`", "Ratio")
+    print_head("Worlds", "`evolved`", "`bic`", "Ratio", title="Target 4: CPU seconds to learn")
     mixtures = {
         "ER, 30 nodes": [DiscreteFamily(graph="er", nodes=30, rows=5000)],
         "Preset `wide`": preset("wide", "discrete"),
@@ -208,8 +225,7 @@ def speed(count, seed):
     for label, families in mixtures.items():
         worlds = fresh_worlds(families, count, seed)
         ours, bics = seconds("evolved", worlds), seconds("bic", worlds)
-        times = (text(mean_interval(each)) for each in (ours, bics))
-        print_row(label, *times, text(ratio_interval(ours, bics), 2))
+        print_row(label, shown_mean(ours), shown_mean(bics), shown_ratio(ours, bics))
 
 
 @click.command(help=__doc__)
@@ -224,12 +240,16 @@ def speed(count, seed):
 )
 @click.option(
     "--left-out",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Evolve a score without each network in this folder, and judge those, not `evolved`.",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder of `evolved`'s run. Judge the winner that it has without each network.",
 )
 @click.option("--effort", default=1.0, help="Of `iterated`, for target 2.")
-def main(targets, worlds, seed, networks, left_out, effort):
-    targets = targets or (1, 2, 3, 4)
+@click.option("--distorted", is_flag=True, help="Measure on data that is not quite linear.")
+def main(targets, worlds, seed, networks, left_out, effort, distorted):
+    if distorted:
+        distorted_worlds(worlds, seed)
+    elif not targets:
+        targets = (1, 2, 3, 4)
     if 1 in targets:
         paper_worlds(worlds, seed)
     if 2 in targets:

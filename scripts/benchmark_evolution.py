@@ -18,11 +18,13 @@ from pathlib import Path
 
 import click
 import numpy as np
+from scipy.special import stdtrit
 
 import lsfe
 from lsfe.errors import Stopped
-from lsfe.evaluation.intervals import mean_interval
+from lsfe.evaluation.intervals import Interval
 from lsfe.runs.folder import STOP_REQUEST
+from reporting import print_head, print_row, shown
 
 ARMS = {
     "everything on": {},
@@ -63,14 +65,29 @@ def main(out, cpu_seconds, seeds, worlds, **options):
             with lsfe.Run(folder) as run:
                 spent = run.last_generation().candidates, run.totals().cpu_seconds
             counts.setdefault(name, []).append(spent)
-    print("| Arm | Candidates | CPU, s | SHD for each true edge, by seed | Less the first (95%) |")
-    print("| --- " * 5 + "|")
-    for name, found in losses.items():
-        difference = mean_interval(np.subtract(found, losses["everything on"]))
-        shown = "{:+.3f} ({:+.3f} to {:+.3f})".format(*difference) if any(difference) else ""
-        by_seed = ", ".join(f"{loss:.3f}" for loss in found)
-        candidates, seconds = np.mean(counts[name], axis=0)
-        print(f"| {name} | {candidates:.0f} | {seconds:.0f} | {by_seed} | {shown} |")
+    print_head("Arm", "Candidates", "CPU, s", "SHD for each true edge, by seed", "Less the first")
+    table = np.array([*losses.values()])
+    margin = pooled_margin(table)
+    for row, (name, found) in enumerate(losses.items()):
+        gap = table[row].mean() - table[0].mean()
+        difference = Interval(gap, gap - margin, gap + margin) if seeds > 1 else Interval(gap)
+        print_row(
+            name,
+            *(f"{mean:.0f}" for mean in np.mean(counts[name], axis=0)),
+            ", ".join(f"{loss:.3f}" for loss in found),
+            shown(difference, "+.3f") if row else "",
+        )
+
+
+def pooled_margin(table):
+    """Half the 95% interval of a difference between two arms, from a two-way analysis of variance.
+
+    Two arms alone, on three seeds, would leave two degrees of freedom.
+    """
+    arms, seeds = table.shape
+    freedom = max((arms - 1) * (seeds - 1), 1)
+    residuals = table - table.mean(axis=0) - table.mean(axis=1, keepdims=True) + table.mean()
+    return stdtrit(freedom, 0.975) * np.sqrt(2 * (residuals**2).sum() / freedom / seeds)
 
 
 def evolve(folder, config, cpu_seconds, options):

@@ -2,9 +2,9 @@
 
     python scripts/benchmark_scaling.py [workers] [costs] [simulate]
 
-`workers` times a shortened default run with two workers and with one, on an idle machine. `costs`
-makes only the second. Both save what tasks cost, in COSTS. `simulate` reads that, and runs the
-real loop against 64 and 1,000 made-up cores. The default is `workers simulate`.
+`workers` times the default run, less its test, with two workers and with one, on an idle machine.
+`costs` makes only the second. Both save what tasks cost, in COSTS. `simulate` reads that, and runs
+the real loop against 64 and 1,000 made-up cores. The default is `workers simulate`.
 """
 
 import asyncio
@@ -27,12 +27,12 @@ from lsfe.discovery import cache_directory
 from lsfe.evaluation.pool import RayPool
 from lsfe.evaluation.tasks import Answer, Probe, Setup, Task, Trial
 from lsfe.scores import resolve_score
+from reporting import print_head, print_row
 from simulation import SLOWDOWN, Costs, simulate
 
 COSTS = cache_directory() / "task-costs.json"
 CLUSTER_CONFIG = Path(__file__).parents[1] / "configs/cluster.toml"
 LATENCY = 10
-SHORTENED = {"generations": 4, "fitness": {"test_worlds": 1}}
 
 
 @dataclass
@@ -45,22 +45,23 @@ class Record:
 
     @property
     def spent(self) -> np.ndarray:
-        """Wall time, then the CPU time of the driver, of the dispatcher, and of Ray's servers."""
+        """Wall time, then the CPU time of the driver and of the dispatcher."""
         return self.clocks[1] - self.clocks[0]
+
+    @property
+    def task_seconds(self) -> float:
+        return sum(seconds for _, seconds in self.tasks)
 
 
 def clocks() -> np.ndarray:
-    def cpu(*words: str) -> float:
-        children = psutil.Process().children(recursive=True)
-        chosen = [p for p in children if any(w in " ".join(p.cmdline()[:3]) for w in words)]
-        return sum(sum(process.cpu_times()[:2]) for process in chosen)
-
-    others = cpu("evaluation.tether"), cpu("raylet/raylet", "gcs/gcs_server")
-    return np.array([time.monotonic(), time.process_time(), *others])
+    children = psutil.Process().children(recursive=True)
+    tethered = [child for child in children if "lsfe.evaluation.tether" in child.cmdline()]
+    dispatcher = sum(sum(process.cpu_times()[:2]) for process in tethered)
+    return np.array([time.monotonic(), time.process_time(), dispatcher])
 
 
 def recorded_run(workers: int) -> Record:
-    record, fitness = Record(), load_config(SHORTENED).fitness
+    record, fitness = Record(), load_config().fitness
     bic, (search,) = resolve_score("bic", "discrete"), fitness.settings_of(fitness.searches)
 
     class RecordingPool(RayPool):
@@ -93,7 +94,7 @@ def recorded_run(workers: int) -> Record:
         mock.patch("lsfe.evolution.driver.write_report"),
     ):
         started = time.monotonic()
-        lsfe.run(SHORTENED, scratch, workers=workers).close()
+        lsfe.run(None, scratch, workers=workers).close()
         record.whole_seconds = time.monotonic() - started
     return record
 
@@ -110,31 +111,30 @@ def costs_of(record: Record) -> Costs:
     causes, times = np.array(rows)[:, :2], np.array(rows)[:, 2]
     start, search = np.linalg.lstsq(causes, times)[0]
     scatter = times / (causes @ (start, search))
-    *_, dispatcher, servers = record.spent / len(record.tasks)
     return Costs(
         probe=np.mean([seconds for task, seconds in record.tasks if isinstance(task, Probe)]),
         start=start,
         search=search,
         scatter=(scatter / scatter.mean()).tolist(),
-        dispatch=dispatcher,
-        overhead=dispatcher + servers,
+        dispatch=record.spent[2] / len(record.tasks),
+        overhead=(record.spent[0] - record.task_seconds) / len(record.tasks),
     )
 
 
 def measure(counts: tuple[int, ...]) -> None:
     records = {workers: recorded_run(workers) for workers in counts}
     one = records[1]
-    print(
-        "| Workers | Tasks | Their CPU | Seconds, warm | Speed-up | With start-up | "
-        "Driver, ms a task | Its dispatcher |\n" + "| --- " * 8 + "|"
+    print_head(
+        *("Workers", "Tasks", "Their CPU, s", "Seconds, warm", "Speed-up", "With start-up"),
+        *("Driver, ms a task", "Its dispatcher"),
     )
     for workers, record in sorted(records.items()):
-        _, driver, dispatcher, _ = 1000 * record.spent / len(record.tasks)
-        print(
-            f"| {workers} | {len(record.tasks)} | {sum(t for _, t in record.tasks):.1f} | "
-            f"{record.spent[0]:.1f} | "
-            f"{one.spent[0] / record.spent[0]:.2f} | {one.whole_seconds / record.whole_seconds:.2f}"
-            f" | {driver:.1f} | {dispatcher:.1f} |"
+        _, driver, dispatcher = 1000 * record.spent / len(record.tasks)
+        print_row(
+            *(workers, len(record.tasks), f"{record.task_seconds:.1f}", f"{record.spent[0]:.1f}"),
+            f"{one.spent[0] / record.spent[0]:.2f}",
+            f"{one.whole_seconds / record.whole_seconds:.2f}",
+            *(f"{driver:.1f}", f"{dispatcher:.1f}"),
         )
     COSTS.write_text(json.dumps(asdict(costs_of(one))))
 
@@ -148,13 +148,11 @@ def simulations() -> None:
     costs = Costs(**json.loads(COSTS.read_text()))
     print(
         f"\nA probe costs {costs.probe:.3f} s, and a trial {costs.start:.2f} s and "
-        f"{costs.search:.3f} s a search. A core waits {1000 * costs.overhead:.0f} ms for a task.\n"
+        f"{costs.search:.3f} s a search. A core waits {1000 * costs.overhead:.0f} ms for a task."
     )
-    print(
-        "| Cores | Population | Proposals a generation | Look-ahead | Stages | Model latency | "
-        "Requests at once | Cores in use | Driver in use | Candidates a second |\n"
-        + "| --- " * 10
-        + "|"
+    print_head(
+        *("Cores", "Population", "Proposals a generation", "Look-ahead", "Stages", "Model latency"),
+        *("Requests at once", "Cores in use", "Driver in use", "Candidates a second"),
     )
     for cores, values, slow in (
         (64, {"model": {"name": "made up"}}, False),
@@ -165,12 +163,11 @@ def simulations() -> None:
         use, driver, pace = simulate(values, cores, LATENCY, costs, slow=slow)
         config, note = load_config(values), f", one candidate {SLOWDOWN} times slower" * slow
         evolution = config.evolution
-        print(
-            f"| {cores:,}{note} | {evolution.population} | "
-            f"{sum(count for _, count in evolution.operators)} | {evolution.look_ahead} | "
-            f"{', '.join(map(str, config.fitness.stages))} | {LATENCY} s | "
-            f"{config.model.parallel} | {use:.0%} | {driver:.0%} | {pace:.1f} |",
-            flush=True,
+        print_row(
+            *(f"{cores:,}{note}", evolution.population),
+            *(sum(count for _, count in evolution.operators), evolution.look_ahead),
+            *(", ".join(map(str, config.fitness.stages)), f"{LATENCY} s", config.model.parallel),
+            *(f"{use:.0%}", f"{driver:.0%}", f"{pace:.1f}"),
         )
 
 

@@ -1,10 +1,16 @@
 """The failures that a user can act on. Each message is one line: the cause, then the remedy."""
 
+from lsfe.wording import printable
+
 
 class LsfeError(Exception):
     """Something failed for a reason that the message names."""
 
     exit_code = 1
+
+    def __str__(self) -> str:
+        # A message may repeat a path, a key or a name, and those can hold anything.
+        return printable(super().__str__())
 
 
 class InputError(LsfeError, ValueError):

@@ -26,8 +26,10 @@ def provenance_of(run: Run, candidate: Candidate, rank: int) -> dict[str, str]:
     if ending := run.ending_of(candidate):
         for row in ending.test:
             if row["family"] == "all":
-                lines[f"Test with {row['search']}"] = (
+                means = (
                     f"mean SHD {row['shd'][0]:.1f} against BIC's {row['bic_shd'][0]:.1f} "
-                    f"on {row['worlds']} fresh worlds  {ratio_text(row['ratio'])}"
+                    f"on {row['worlds']} fresh worlds"
                 )
+                ratio = ratio_text(row["ratio"])
+                lines[f"Test with {row['search']}"] = f"{means}; {ratio}" if ratio else means
     return lines

@@ -11,6 +11,7 @@ import jinja2
 from lsfe.confined import check_policy
 from lsfe.dataset import Kind
 from lsfe.scores.form import BY_KIND, Score
+from lsfe.wording import printable
 from lsfe_sandbox import plain_text
 
 Format = Literal["lsfe", "numpy", "pgmpy"]
@@ -49,8 +50,7 @@ def render(
 def _comments(provenance: Mapping[str, str]) -> str:
     lines = []
     for name, value in provenance.items():
-        line = f"{name[:1].upper()}{name[1:]}: {value}"
-        text = "".join(c if c.isprintable() else " " for c in line)
+        text = printable(f"{name[:1].upper()}{name[1:]}: {value}")
         lines += textwrap.wrap(text, _WIDTH, initial_indent="# ", subsequent_indent="#     ")
     return "\n".join(lines) or "#"
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from lsfe.errors import InputError
 from lsfe.tables.layout import Row
-from lsfe.tables.names import NameIndex, loosely, quoted
+from lsfe.tables.names import NameIndex, loosely
 from lsfe.tables.numbers import spelt
+from lsfe.wording import quoted
 
 MARK = r"<?-+>|<-+|--+|[o<]-+[o>]|[→←↔\u2013\u2014]"
 ARROW_LINE = re.compile(rf"\s*(?:\d+\.\s+)?(.+?)\s*({MARK})\s*(.+?);?\s*")

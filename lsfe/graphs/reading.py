@@ -14,7 +14,8 @@ from lsfe.errors import InputError
 from lsfe.graphs.bitsets import Graph
 from lsfe.graphs.edge_lists import ARROW_LINE, NamedEdge, edges_in
 from lsfe.tables.files import read_rows, reading
-from lsfe.tables.names import NameIndex, quoted
+from lsfe.tables.names import NameIndex
+from lsfe.wording import quoted
 
 if TYPE_CHECKING:
     import pydot

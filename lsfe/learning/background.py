@@ -12,7 +12,8 @@ from lsfe.graphs import Graph, is_acyclic
 from lsfe.graphs.edge_lists import ARROW_LINE, NamedEdge
 from lsfe.graphs.reading import graph_of, read_graph
 from lsfe.tables import Table
-from lsfe.tables.names import NameIndex, quoted
+from lsfe.tables.names import NameIndex
+from lsfe.wording import quoted
 
 EdgeRule = str | PathLike[str] | Sequence[Hashable]
 EdgeRules = str | PathLike[str] | Iterable[EdgeRule]

@@ -20,7 +20,7 @@ from lsfe.learning.finders import Task, open_finders
 from lsfe.learning.result import LearnedGraph
 from lsfe.scores import resolve_score
 from lsfe.tables import Missing, Table, TableSource, encode
-from lsfe.tables.names import counted, quoted
+from lsfe.wording import counted, quoted
 
 MOST_RESAMPLES = 100_000
 MOST_SEED = 2**63 - 1

@@ -15,7 +15,7 @@ from lsfe.graphs import Graph
 from lsfe.graphs.edges import Measures, edges_of, to_networkx
 from lsfe.graphs.writing import as_csv, as_picture, write_graph
 from lsfe.learning.bootstrap import Confidence
-from lsfe.tables.names import counted
+from lsfe.wording import counted
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lsfe.runs.run import BIC, Run
+from lsfe.wording import printable
 from lsfe_storage.models import Candidate, Ending
 
 _FIELDS = ("id", "generation", "operator", "idea", "code", "fitness", "worlds", "validation")
@@ -74,7 +75,7 @@ def describe(run: Run) -> str:
         lines += ["", f"Next: lsfe export {folder} --out score.py"]
         lines.append("Then: lsfe learn DATA.csv --score score.py")
     # A model wrote some of this, and a terminal would obey its control characters.
-    return "".join(c if c.isprintable() or c in "\n\t" else " " for c in "\n".join(lines))
+    return printable("\n".join(lines), keep="\n\t")
 
 
 def _winner(run: Run, best: Candidate, bic: Candidate) -> list[str]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from lsfe.errors import InputError
 from lsfe.tables.columns import Column
-from lsfe.tables.names import quoted
+from lsfe.wording import quoted
 
 
 def column_of(name: str, cells: pa.ChunkedArray, *, declared: bool) -> Column:

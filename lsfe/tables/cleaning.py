@@ -5,9 +5,10 @@ from collections.abc import Collection, Hashable
 import numpy as np
 
 from lsfe.tables.columns import Column, RawTable
-from lsfe.tables.names import NameIndex, listed
+from lsfe.tables.names import NameIndex
 from lsfe.tables.numbers import NO_VALUES
 from lsfe.tables.text import interpret, without_markers
+from lsfe.wording import listed
 
 OFTEN_EMPTY = NO_VALUES - {"-", "--", "na"}
 

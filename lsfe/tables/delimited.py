@@ -14,8 +14,8 @@ from lsfe.tables.arrow import column_of
 from lsfe.tables.columns import Column, RawTable, require_size
 from lsfe.tables.layout import DECORATION, Layout, find_layout, find_separator, split_rows
 from lsfe.tables.margins import without_margins
-from lsfe.tables.names import counted, listed, quoted
 from lsfe.tables.numbers import NO_VALUES, decimal_mark_of, spelt
+from lsfe.wording import counted, listed, quoted
 
 SAMPLE_LINES = 120
 SAMPLE_CELLS = 2_000

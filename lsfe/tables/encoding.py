@@ -17,7 +17,6 @@ from lsfe.tables.files import read_table
 from lsfe.tables.frames import plain_measurements, table_of
 from lsfe.tables.gaps import Missing, close_gaps
 from lsfe.tables.kinds import as_continuous, as_discrete, default_bins, kind_of
-from lsfe.tables.names import LISTED, counted, listed, quoted
 from lsfe.tables.variables import (
     CONSTANT,
     FEW_LEVELS,
@@ -26,6 +25,7 @@ from lsfe.tables.variables import (
     Variable,
     variable_of,
 )
+from lsfe.wording import LISTED, counted, listed, quoted
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,7 +14,7 @@ from lsfe.tables.columns import RawTable, require_size
 from lsfe.tables.delimited import SAMPLE_LINES, Opener, lines_of, opener_of, read_delimited
 from lsfe.tables.layout import Row, find_separator, split_rows
 from lsfe.tables.margins import without_margins
-from lsfe.tables.names import listed, quoted
+from lsfe.wording import listed, quoted
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")

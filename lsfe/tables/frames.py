@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from lsfe.errors import InputError
 from lsfe.tables.columns import Column, RawTable, require_size
-from lsfe.tables.names import quoted
 from lsfe.tables.variables import FEW_LEVELS
+from lsfe.wording import quoted
 
 if TYPE_CHECKING:
     import pandas as pd

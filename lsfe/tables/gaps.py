@@ -6,8 +6,8 @@ import numpy as np
 
 from lsfe.errors import InputError
 from lsfe.tables.columns import Column
-from lsfe.tables.names import counted, listed
 from lsfe.tables.variables import Levels, Measurement, Variable, binned
+from lsfe.wording import counted, listed
 
 Missing = Literal["drop", "fill", "level"]
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from lsfe.dataset import Dataset, Kind
 from lsfe.errors import InputError
-from lsfe.tables.names import listed, quoted
 from lsfe.tables.variables import Levels, Measurement, Variable, binned
+from lsfe.wording import listed, quoted
 
 
 def kind_of(variables: Sequence[Variable]) -> Kind:

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lsfe.tables.names import counted, quoted
 from lsfe.tables.numbers import NO_VALUES, is_number
+from lsfe.wording import counted, quoted
 
 # In order of preference: a comma or a space may also occur inside every row's cells.
 SEPARATORS = ("\t", ";", "|", ",", " ")

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsfe.tables.columns import Column
-from lsfe.tables.names import counted, quoted
+from lsfe.wording import counted, quoted
 
 SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\W*", re.I)
 UNNAMED = re.compile(r"(Unnamed: 0|__index_level_\d+__)?")

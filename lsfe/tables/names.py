@@ -1,32 +1,13 @@
-"""The names of columns: finding the one that a user means, and listing them in messages."""
+"""Finding the column that a user means by a name."""
 
 import difflib
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from lsfe.errors import InputError
-
-LISTED = 6
-LONGEST_QUOTE = 60
-
-
-def quoted(text: object) -> str:
-    """Text from a file, shortened and made safe for one line of a terminal."""
-    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text)[:LONGEST_QUOTE])
-    return f"`{shown}...`" if len(str(text)) > LONGEST_QUOTE else f"`{shown}`"
-
-
-def listed(names: Iterable[object]) -> str:
-    """The first few names, and how many more there are."""
-    every = list(names)
-    shown = ", ".join(map(quoted, every[:LISTED]))
-    return f"{shown} and {len(every) - LISTED:,} more" if len(every) > LISTED else shown
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+from lsfe.wording import listed, quoted
 
 
 def loosely(text: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsfe.errors import InputError
-from lsfe.tables.names import quoted
+from lsfe.wording import quoted
 
 NO_VALUES = frozenset(
     {"NA", "N/A", "n/a", "na", "NaN", "nan", "<NA>", "NULL", "null", "?", ".", "-", "--", "\u2014"}

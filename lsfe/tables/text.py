@@ -7,9 +7,9 @@ import numpy as np
 
 from lsfe.errors import InputError
 from lsfe.tables.columns import Column, RawTable
-from lsfe.tables.names import counted, listed, quoted
 from lsfe.tables.numbers import NO_VALUES, spelt, values_of
 from lsfe.tables.variables import FEW_LEVELS, MOST_CODES, MOST_LEVELS
+from lsfe.wording import counted, listed, quoted
 
 SHORT_WORDS = ("no", "on", "off", "ok", "all")
 

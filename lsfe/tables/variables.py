@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lsfe.errors import InputError
 from lsfe.tables.columns import Column
-from lsfe.tables.names import quoted
+from lsfe.wording import quoted
 
 FEW_LEVELS = 20
 MOST_CODES = 100

@@ -25,7 +25,7 @@ def test_the_best_score_is_written_with_its_provenance(folder):
         assert run.best.code in text
         assert f"# Candidate: {run.best.id}, rank 1" in text
     assert "from scripted" in text
-    assert "ratio 0.50 (0.41 to 0.62)" in text
+    assert "worlds; ratio 0.50 (0.41 to 0.62)" in text
     assert (result.exit_code, result.stdout) == (0, "")
     assert export(folder).stdout == text
 

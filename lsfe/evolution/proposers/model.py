@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 from lsfe.config.model import ModelSettings
 from lsfe.errors import EndpointError
 from lsfe.evolution.proposers.interface import Reply, Request
+from lsfe.wording import printable
 from lsfe_prompts import render_prompt
 
 _SAMPLING = {"temperature", "max_tokens", "max_completion_tokens", "reasoning_effort"}
@@ -134,8 +135,7 @@ class ModelProposer:
         return f"refused the request {detail}; check the model's name and settings"
 
     def _quote(self, text: str) -> str:
-        printable = "".join(c if c.isprintable() else " " for c in self._hide_key(text)[:300])
-        return " ".join(printable.split())
+        return " ".join(printable(self._hide_key(text)[:300]).split())
 
     def _hide_key(self, text: str) -> str:
         if self._key and len(self._key) >= _SHORTEST_SECRET:

@@ -2,44 +2,38 @@
 
 import importlib
 import pkgutil
-import sys
+from collections import UserDict
 from typing import Any
 
 import click
 
-from lsfe.errors import LsfeError, Stopped
+from lsfe.cli._output import failures_in_one_line
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        modules = pkgutil.iter_modules(__path__)
-        return sorted(module.name for module in modules if not module.name.startswith("_"))
+class _Commands(UserDict[str, Any]):
+    def __getitem__(self, name: str) -> Any:
+        return importlib.import_module(self.data[name]).command
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
-        return command
+
+class _Group(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with failures_in_one_line(ctx):
+            return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with failures_in_one_line(ctx):
             return super().invoke(ctx)
-        except LsfeError as error:
-            _fail(str(error), error.exit_code)
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
-        except KeyboardInterrupt as error:
-            _fail(str(error) or "interrupted", Stopped.exit_code)
 
 
-def _fail(message: str, exit_code: int) -> None:
-    click.echo(f"lsfe: {message}", err=True)
-    sys.exit(exit_code)
+_NAMES = [each.name for each in pkgutil.iter_modules(__path__) if not each.name.startswith("_")]
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    "lsfe",
+    cls=_Group,
+    commands=_Commands({name: f"{__name__}.{name}" for name in _NAMES}),
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="lsfe")
 def main() -> None:
     """Evolve score functions for causal structure learning, and learn graphs with them.
@@ -52,5 +46,5 @@ def main() -> None:
     \b
     Exit codes: 0 done, 1 failed, 2 bad input, 3 bad score,
     4 the model endpoint failed, 5 the cluster failed, 130 stopped.
-    A run can be resumed after any of them.
+    A run can be resumed after any of them. Each command has its own --help.
     """

@@ -6,23 +6,31 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from lsfe.cli._options import together
+from lsfe.cli._output import tell
+
 if TYPE_CHECKING:
     from lsfe.evolution.progress import Progress
     from lsfe.runs import Run
 
-_OPTIONS = (
-    click.option("--generations", type=int, metavar="N", help="The total number of generations."),
-    click.option("--model", metavar="NAME", help="The language model that writes the scores."),
-    click.option("--base-url", metavar="URL", help="Its OpenAI-compatible endpoint."),
-    click.option("--address", metavar="RAY_ADDRESS", help="Judge on this Ray cluster."),
+running_options = together(
+    click.option("--generations", type=int, metavar="N", help="In all, after the initial one."),
+    click.option(
+        "--model",
+        metavar="NAME",
+        help="The language model that writes the scores. OpenAI's need OPENAI_API_KEY.",
+    ),
+    click.option(
+        "--base-url",
+        metavar="URL",
+        help="Its OpenAI-compatible endpoint, if not OpenAI's. It gets a key only if the config "
+        "names one.",
+    ),
+    click.option(
+        "--address", metavar="RAY_ADDRESS", help="Judge on this Ray cluster; see `lsfe node`."
+    ),
     click.option("--workers", type=int, metavar="N", help="Local workers; one a core by default."),
 )
-
-
-def running_options(function: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        function = option(function)
-    return function
 
 
 def show(work: "Callable[..., Run]", *arguments: Any, **options: Any) -> None:
@@ -47,7 +55,7 @@ def show(work: "Callable[..., Run]", *arguments: Any, **options: Any) -> None:
         )
         if not console.is_terminal and progress.generation not in logged:
             logged.add(progress.generation)
-            click.echo(_line(progress), err=True)
+            tell(_line(progress))
 
     with display:
         run = work(*arguments, **options, progress=update)

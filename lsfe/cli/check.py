@@ -1,12 +1,19 @@
 """`lsfe check`."""
 
+import contextlib
 import json
 from dataclasses import asdict
-from typing import Literal
+from typing import TYPE_CHECKING
 
 import click
 
-from lsfe.errors import LsfeError
+from lsfe.cli._options import KIND
+from lsfe.cli._output import tell
+from lsfe.errors import LsfeError, ScoreError
+
+if TYPE_CHECKING:
+    from lsfe.dataset import Kind
+    from lsfe.scores import Score
 
 
 @click.command("check")
@@ -14,11 +21,11 @@ from lsfe.errors import LsfeError
 @click.option(
     "--data",
     "kind",
-    type=click.Choice(["discrete", "continuous"]),
+    type=KIND,
     help="The kind of data to test on.  [default: discrete, if the score takes it]",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the verdicts as JSON.")
-def command(name: str, kind: Literal["discrete", "continuous"] | None, as_json: bool) -> None:
+def command(name: str, kind: "Kind | None", as_json: bool) -> None:
     """Test whether a score is decomposable, equivalent and consistent.
 
     SCORE is a name or a score file, and runs in the sandbox. A "no" comes with a counterexample.
@@ -31,18 +38,27 @@ def command(name: str, kind: Literal["discrete", "continuous"] | None, as_json: 
     lsfe check mine.py
     """
     from lsfe.checks import check_score
-    from lsfe.scores import resolve_score
 
     try:
-        score, kind = resolve_score(name, kind or "discrete"), kind or "discrete"
-    except LsfeError as refusal:
-        try:
-            score, kind = resolve_score(name, kind or "continuous"), "continuous"
-        except LsfeError:
-            raise refusal from None
-    click.echo(f"Checking on {kind} data.", err=True)
-    verdicts = check_score(score, kind)
+        score, kind = _resolved(name, kind)
+        tell(f"Checking on {kind} data.")
+        verdicts = check_score(score, kind)
+    except ScoreError as error:
+        raise ScoreError(f"{name}: {error}") from None
     if as_json:
         click.echo(json.dumps({"data": kind, "verdicts": [asdict(each) for each in verdicts]}))
     else:
         click.echo("\n".join(map(str, verdicts)))
+
+
+def _resolved(name: str, kind: "Kind | None") -> "tuple[Score, Kind]":
+    """Where no kind is asked for, continuous data is for the scores that refuse discrete."""
+    from lsfe.scores import resolve_score
+
+    try:
+        return resolve_score(name, kind or "discrete"), kind or "discrete"
+    except LsfeError:
+        if kind is None:
+            with contextlib.suppress(LsfeError):
+                return resolve_score(name, "continuous"), "continuous"
+        raise

@@ -1,12 +1,13 @@
 """`lsfe evaluate`: compare scores and searches where the true graph is known."""
 
 import json
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from lsfe.cli._options import search_options
+from lsfe.cli._output import tell
 from lsfe.cli._worlds import chosen_config, world_options
 from lsfe.errors import InputError, ScoreError
 
@@ -17,17 +18,15 @@ DEFAULT_WORLDS = 30
 MOST_WORLDS = 100_000
 SEARCH_OPTIONS = ("effort", "max_parents", "test", "level", "alpha")
 
-_tell = partial(click.echo, err=True)
-
 
 @click.command("evaluate")
-@click.argument("scores", nargs=-1, metavar="SCORE...")
+@click.argument("scores", nargs=-1, metavar="[SCORE]...")
 @click.option(
     "--search",
     "searches",
     multiple=True,
     metavar="NAME",
-    help="Repeatable.  [default: the config's, or tabu]",
+    help="As in `lsfe learn`. Repeatable.  [default: the config's, or tabu]",
 )
 @world_options
 @click.option(
@@ -40,12 +39,8 @@ _tell = partial(click.echo, err=True)
 @click.option("--table", type=click.Path(path_type=Path), help="Your table, in place of worlds.")
 @click.option("--truth", type=click.Path(path_type=Path), help="That table's known graph.")
 @click.option("--directed", is_flag=True, help="Compare DAGs, not patterns, with that graph.")
-@click.option("--seed", type=click.IntRange(0), help="Of the worlds and the searches.")
-@click.option("--effort", type=float, help="Multiplies the work of iterated and tabu.")
-@click.option("--max-parents", type=int, metavar="N", help="The most parents of any node.")
-@click.option("--test", metavar="NAME", help="Of independence: fisher-z, chi-square or g2.")
-@click.option("--level", type=float, help="Of the independence tests.  [default: 0.01]")
-@click.option("--alpha", type=float, help="Of the +c step, 0 to 0.5.  [default: 0.4]")
+@click.option("--seed", type=click.IntRange(0), metavar="N", help="Of the worlds and the searches.")
+@search_options
 @click.option("--json", "as_json", is_flag=True, help="All metrics, intervals and worlds.")
 def command(
     scores: tuple[str, ...],
@@ -60,15 +55,15 @@ def command(
 ) -> None:
     """Compare scores and searches on data whose true graph is known.
 
-    A SCORE is a name, such as bic or bic:penalty=1, or a score file. Each runs under each search on
-    the same worlds, and is paired with the first. The empty graph is shown as a floor. AID is the
-    share of causal effects that the graph's adjustment sets get wrong.
+    A SCORE is a name, such as bic (the default) or bic:penalty=1, or a score file. Each runs under
+    each search on the same worlds, and is paired with the first. SHD counts the pairs of nodes on
+    which the found graph is wrong, and AID is the share of causal effects that its adjustment sets
+    get wrong. The empty graph is shown as a floor.
 
     \b
-    Examples:
-      lsfe evaluate bic k2 mine.py
-      lsfe evaluate bic --search ges --search ges+c --search pc --preset cancelling
-      lsfe evaluate bic evolved --table data.csv --truth graph.csv
+    lsfe evaluate bic k2 mine.py
+    lsfe evaluate bic --search ges --search ges+c --search pc --preset cancelling
+    lsfe evaluate bic evolved --table data.csv --truth graph.csv
     """
     from dataclasses import replace
 
@@ -96,7 +91,7 @@ def command(
     named = fitness.settings_of(searches or fitness.final_searches or fitness.searches)
     settings = [replace(each, **changes) for each in named]
     entries = entries_for(scores or ["bic"], settings, world_at(0).dataset.kind)
-    summary = summary_of(hold_contest(entries, world_at, count, seed, _tell))
+    summary = summary_of(hold_contest(entries, world_at, count, seed, tell))
     if as_json or not all(entry.error for entry in entries):
         click.echo(json.dumps(summary, indent=2) if as_json else as_text(summary))
     if failures := [f"{entry.label}: {entry.error}" for entry in entries if entry.error]:
@@ -111,7 +106,7 @@ def _known_world(path: Path, truth: Path, kind: Any, directed: bool) -> "World":
 
     table = encode(path, kind=kind)
     for note in table.notes:
-        _tell(note)
+        tell(note)
     graph = read_graph(truth, table.names)
     dag = extension_of(graph) if is_acyclic(graph) else None
     if dag is None:

@@ -6,7 +6,11 @@ from typing import Literal
 
 import click
 
+from lsfe.cli._output import tell
 from lsfe.errors import InputError
+
+MARK = b"exported by lsfe"
+"""In the first line of every format."""
 
 
 @click.command("export")
@@ -28,8 +32,13 @@ from lsfe.errors import InputError
     help="lsfe: a score file for --score. numpy: local_score(child, parents, data). pgmpy: a "
     "score class. The last two work without lsfe, and so outside its sandbox.",
 )
+@click.option("--force", is_flag=True, help="Replace a file that is not an earlier export.")
 def command(
-    folder: Path, out: Path | None, rank: int, format: Literal["lsfe", "numpy", "pgmpy"]
+    folder: Path,
+    out: Path | None,
+    rank: int,
+    format: Literal["lsfe", "numpy", "pgmpy"],
+    force: bool,
 ) -> None:
     """Save one of a run's scores as a file, with its provenance.
 
@@ -49,6 +58,8 @@ def command(
 
     if out and out.resolve().name.startswith((DATABASE, LOCK)):
         raise InputError(f"{out} is named like a run's own file; choose another, such as best.py")
+    if out and not force and _holds_other_work(out):
+        raise InputError(f"{out} exists and is no export; choose another name, or add --force")
     with Run(folder) as run:
         candidate = run.ranked(rank)
         ending = run.ending_of(candidate)
@@ -60,8 +71,16 @@ def command(
         click.echo(text, nl=False)
         return
     replace_file(out, text.encode())
-    click.echo(f"Wrote candidate {candidate.id} (rank {rank}) to {out}.", err=True)
+    tell(f"Wrote candidate {candidate.id} (rank {rank}) to {out}.")
     for name, finding in findings.items():
-        click.echo(f"{name}: {finding}", err=True)
+        tell(f"{name}: {finding}")
     if format == "lsfe":
-        click.echo(f"Next: lsfe learn DATA.csv --score {shlex.quote(str(out))}", err=True)
+        tell(f"Next: lsfe learn DATA.csv --score {shlex.quote(str(out))}")
+
+
+def _holds_other_work(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        first = file.readline(200)
+    return bool(first) and MARK not in first

@@ -1,9 +1,11 @@
 """`lsfe init`."""
 
+import shlex
 from pathlib import Path
 
 import click
 
+from lsfe.cli._output import tell
 from lsfe.errors import InputError
 
 
@@ -25,4 +27,4 @@ def command(file: Path | None) -> None:
         raise InputError(f"{file} exists; choose another name")
     else:
         replace_file(file, starter_config().encode())
-        click.echo(f"Wrote {file}. Next: lsfe run {file} --out runs/first", err=True)
+        tell(f"Wrote {file}. Next: lsfe run {shlex.quote(str(file))} --out runs/first")

@@ -26,9 +26,9 @@ def command(address: str, is_head: bool, workers: int | None, jobs: int | None) 
     joins again if the head restarts.
 
     \b
-    lsfe node 10.0.0.1 --head                      on the head
-    lsfe node 10.0.0.1                             on each other machine
-    lsfe run --address 10.0.0.1 --out runs/first   on any machine
+    lsfe node 10.0.0.1 --head                      # on the head
+    lsfe node 10.0.0.1                             # on each other machine
+    lsfe run --address 10.0.0.1 --out runs/first   # on any machine
     """
     from lsfe.errors import InputError
     from lsfe.evaluation.address import Address

@@ -1,24 +1,36 @@
 """`lsfe run`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
+from lsfe.cli._options import KIND
 from lsfe.cli._running import running_options, show
+from lsfe.errors import InputError
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
 
 
 @click.command("run")
 @click.argument("config", required=False, metavar="[CONFIG.toml]")
-@click.option("--out", required=True, metavar="DIR", help="A folder for the run.")
+@click.option(
+    "--out",
+    required=True,
+    metavar="DIR",
+    type=click.Path(file_okay=False),
+    help="A new folder for the run.",
+)
 @click.option("--seed", type=int, metavar="N", help="Decides the worlds and every choice.")
-@click.option("--data", type=click.Choice(["discrete", "continuous"]), help="The kind of data.")
+@click.option("--data", type=KIND, help="The kind of data.  [default: discrete]")
 @click.option("--like", metavar="DATA.csv", help="Train on worlds that resemble this table.")
 @running_options
 def command(config: str | None, **options: Any) -> None:
     """Evolve a score.
 
     Without --model, the built-in proposer writes the candidates: it needs no key and costs nothing.
-    Options override the config, and `lsfe init` writes one to start from.
+    Options override the config, and `lsfe init` writes one to start from. By default a run has ten
+    generations and takes a few minutes. Ctrl-C loses nothing: `lsfe resume DIR` goes on.
 
     \b
     lsfe run --out runs/first
@@ -27,4 +39,6 @@ def command(config: str | None, **options: Any) -> None:
     """
     from lsfe.evolution.driver import run
 
+    if config and Path(config).suffix.lower() in TABLE_SUFFIXES:
+        raise InputError(f"{config} is a table, not a config; to evolve a score for it, use --like")
     show(run, config, **options)

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from lsfe.cli._output import tell
 from lsfe.cli._worlds import chosen_config, world_options
 from lsfe.errors import InputError
 
@@ -20,16 +21,17 @@ from lsfe.errors import InputError
     "--truth", type=click.Path(path_type=Path), help="The true DAG: .csv, .dot, .graphml or .svg."
 )
 @world_options
-@click.option("--seed", default=0, show_default=True, type=click.IntRange(0), help="Which world.")
+@click.option(
+    "--seed", default=0, show_default=True, type=click.IntRange(0), metavar="N", help="Which world."
+)
 @click.option("--force", is_flag=True, help="Replace a table that has other contents.")
 def command(out: Path | None, truth: Path | None, seed: int, force: bool, **worlds: Any) -> None:
     """Draw a table from a world whose true graph is known.
 
     \b
-    Examples:
-      lsfe sample --out data.csv --truth truth.csv
-      lsfe sample --data continuous --family gumbel --nodes 20 --rows 5000 --out data.csv
-      lsfe sample --network alarm.bif --rows 1000 --out alarm.csv --truth alarm-graph.csv
+    lsfe sample --out data.csv --truth truth.csv
+    lsfe sample --data continuous --family gumbel --nodes 20 --rows 5000 --out data.csv
+    lsfe sample --network alarm.bif --rows 1000 --out alarm.csv --truth alarm-graph.csv
     """
     from lsfe.atomic import replace_file
     from lsfe.graphs.writing import check_destination, write_graph
@@ -52,8 +54,7 @@ def command(out: Path | None, truth: Path | None, seed: int, force: bool, **worl
         click.echo(content, nl=False)
     if truth:
         write_graph(truth, world.truth, world.names)
-    click.echo(
+    tell(
         f"Drew {world.dataset.rows:,} rows of {world.dataset.nodes} {world.dataset.kind} columns "
-        f"with {world.truth.sum()} true edges from `{world.family}`.",
-        err=True,
+        f"with {world.truth.sum()} true edges from `{world.family}`."
     )

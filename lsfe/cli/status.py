@@ -1,7 +1,5 @@
 """`lsfe status`."""
 
-import sys
-
 import click
 
 
@@ -22,6 +20,7 @@ def command(folder: str, as_json: bool) -> None:
 
     with Run(folder) as run:
         if as_json:
-            sys.stdout.writelines(json_pieces(run))
+            for piece in json_pieces(run):
+                click.echo(piece, nl=False)
         else:
             click.echo(describe(run))

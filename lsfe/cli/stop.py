@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from lsfe.cli._output import tell
+
 
 @click.command("stop")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
@@ -17,4 +19,4 @@ def command(folder: Path) -> None:
     """
     from lsfe.runs.folder import stop
 
-    click.echo(f"Stopped {folder}." if stop(folder) else f"{folder} is not running.", err=True)
+    tell(f"Stopped {folder}." if stop(folder) else f"{folder} is not running.")

@@ -33,5 +33,5 @@ def test_a_refused_or_missing_file_is_one_line(tmp_path):
     (tmp_path / "s.py").write_text("import os\ndef score(rows): return 0")
     refused, missing = check(tmp_path / "s.py"), check(tmp_path / "absent.py")
     assert (refused.exit_code, missing.exit_code) == (3, 2)
-    assert refused.stderr.splitlines()[-1].startswith("lsfe: line 1: `os` cannot be imported")
+    assert refused.stderr.splitlines()[-1].startswith(f"lsfe: {tmp_path}/s.py: line 1: `os` cannot")
     assert len(missing.stderr.splitlines()) == 1

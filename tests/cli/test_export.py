@@ -43,9 +43,21 @@ def test_a_tampered_score_is_refused_and_the_old_file_kept(folder):
     (folder / "best.py").write_text("old")
     with Run(folder) as run, Writer(folder / DATABASE) as store:
         store.amend(run.best.id, code="import os\ndef score(rows): return 0")
-    result = export(folder, "--out", folder / "best.py", "--format", "numpy")
+    result = export(folder, "--out", folder / "best.py", "--format", "numpy", "--force")
     assert result.exit_code == 3
     assert (folder / "best.py").read_text() == "old"
+
+
+def test_only_an_export_or_an_empty_file_is_replaced_unasked(folder):
+    path = folder / "mine.py"
+    path.write_text("def score(rows): ...")
+    refused = export(folder, "--out", path)
+    assert (refused.exit_code, path.read_text()) == (2, "def score(rows): ...")
+    assert "--force" in refused.stderr
+    assert export(folder, "--out", path, "--force").exit_code == 0
+    path.write_text("")
+    for format in ("numpy", "pgmpy", "lsfe", "numpy"):
+        assert export(folder, "--out", path, "--format", format).exit_code == 0
 
 
 def test_bad_arguments_are_one_line_and_change_nothing(folder):

@@ -1,21 +1,27 @@
-"""The edges in a sheet that lists them, or that holds an adjacency matrix."""
+"""The edges in a sheet or a text that lists them, one a row."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from lsfe.errors import InputError
 from lsfe.tables.layout import Row
 from lsfe.tables.names import NameIndex, loosely
-from lsfe.tables.numbers import spelt
+from lsfe.tables.numbers import is_number
 from lsfe.wording import quoted
 
-MARK = r"<?-+>|<-+|--+|[o<]-+[o>]|[→←↔\u2013\u2014]"
+# A circle stands after a space, since a name may end in the same letter.
+MARK = r"<?-+>|=+>|<-+|--+|(?<!\S)o-+[o>]|[→←↔\u2013\u2014]"
 ARROW_LINE = re.compile(rf"\s*(?:\d+\.\s+)?(.+?)\s*({MARK})\s*(.+?);?\s*")
 SOURCES = ("source", "from", "parent", "cause", "tail", "start", "var1", "variable1", "node1")
 TARGETS = ("target", "to", "child", "effect", "head", "end", "var2", "variable2", "node2")
 TYPES = ("type", "edge", "edgetype", "interaction", "arrow", "direction", "dependency")
 HEADER_ROWS = 10
+_TYPE = re.compile(rf"{MARK}|(un)?directed", re.I)
+_TETRAD_EDGES = "Graph Edges:"
+_REMEDY = "write one edge a row, under the header source,target,type"
 
 
 class NamedEdge(NamedTuple):
@@ -33,91 +39,92 @@ class _Fields(NamedTuple):
     mark: int | None
 
 
-def edges_in(rows: Sequence[Row], index: NameIndex) -> Iterator[NamedEdge]:
+def arrow_edges(text: str, index: NameIndex) -> list[NamedEdge]:
+    """Lines such as `a -> b`, and Tetrad's `1. a --> b`. Empty if the text has another form."""
+    lines = list(enumerate(map(str.strip, text.splitlines()), 1))
+    if start := next((number for number, line in lines if line == _TETRAD_EDGES), None):
+        lines = list(takewhile(lambda each: not each[1].endswith(":"), lines[start:]))
+    edges, others = [], []
+    for number, line in lines:
+        if line.startswith("# ") or not line.strip("-="):
+            continue
+        if match := ARROW_LINE.fullmatch(line):
+            edges.append(NamedEdge(match[1], match[3], match[2], f"line {number}"))
+        else:
+            others.append((number, line))
+    if all(index.get(edge.source) is None for edge in edges):
+        return []
+    for number, line in others:
+        parts = re.split(r"[-=<>,;\t]+", line)
+        if index.get(line) is None and any(index.get(part) is not None for part in parts):
+            raise InputError(f"line {number}: {quoted(line)} is no edge; write a -> b or a -- b")
+    return edges
+
+
+def listed_edges(rows: Sequence[Row], index: NameIndex) -> Iterator[NamedEdge]:
+    """The fields are found by their headings, or else by the names of columns in them."""
     for place, row in enumerate(rows[:HEADER_ROWS]):
-        if _heads_matrix(row, rows[place + 1 :], index):
-            return _matrix_edges(row, rows[place + 1 :])
-        if fields := _fields_by_heading(row):
-            return _listed_edges(rows[place + 1 :], fields, index)
-    for row in rows[:HEADER_ROWS]:
-        if fields := _fields_by_content(row, index):
+        if fields := _fields_by_heading(row, rows[place + 1 :], index):
+            return _edges(rows[place + 1 :], fields, index)
+    for place, row in enumerate(rows[:HEADER_ROWS]):
+        if fields := _fields_by_content(row, rows[place:], index):
             # An earlier row with one known name is a misspelt edge, not a heading.
             start = next(p for p, each in enumerate(rows) if _names_a_node(each, fields, index))
-            return _listed_edges(rows[start:], fields, index)
-    raise InputError(
-        "found no edges between the table's columns; "
-        "write one edge a row, under the header source,target,type"
-    )
+            for each in rows[start:]:
+                if len(columns_named(each, index)) > 2:
+                    raise InputError(f"line {each.first_line} names over two columns; {_REMEDY}")
+            return _edges(rows[start:], fields, index)
+    raise InputError(f"found no edges between the table's columns; {_REMEDY}")
 
 
-def _fields_by_heading(row: Row) -> _Fields | None:
+def columns_named(row: Row, index: NameIndex) -> list[int]:
+    """The places of the cells that name a column of the table, and could not be numbers."""
+    cells = enumerate(row.cells)
+    return [place for place, cell in cells if index.get(cell) is not None and not is_number(cell)]
+
+
+def _fields_by_heading(row: Row, body: Sequence[Row], index: NameIndex) -> _Fields | None:
     headings = [loosely(cell) for cell in row.cells]
     source, target, mark = (
         next((headings.index(word) for word in words if word in headings), None)
         for words in (SOURCES, TARGETS, TYPES)
     )
-    return None if source is None or target is None else _Fields(source, target, mark)
+    if source is None or target is None:
+        return None
+    if mark is None and {source, target} <= set(columns_named(row, index)):
+        raise InputError(f"line {row.first_line} could be a header or an edge; {_REMEDY}")
+    return _Fields(source, target, _field_of_marks(body, index) if mark is None else mark)
 
 
-def _fields_by_content(row: Row, index: NameIndex) -> _Fields | None:
+def _fields_by_content(row: Row, body: Sequence[Row], index: NameIndex) -> _Fields | None:
     known = [place for place, cell in enumerate(row.cells) if index.get(cell) is not None]
-    mark = next((p for p, cell in enumerate(row.cells) if re.fullmatch(MARK, cell)), None)
     if len(known) < 2:
         return None
+    mark = _field_of_marks(body, index)
     # Where the names are numbers, a row's own number can look like one.
     return _Fields(known[-2], known[-1], mark) if mark else _Fields(known[0], known[1], mark)
 
 
-def _names_a_node(row: Row, fields: _Fields, index: NameIndex) -> bool:
-    return any(index.get(_cell(row, place)) is not None for place in fields[:2])
-
-
-def _cell(row: Row, place: int | None) -> str:
-    return row.cells[place] if place is not None and place < len(row.cells) else ""
-
-
-def _listed_edges(rows: Sequence[Row], fields: _Fields, index: NameIndex) -> Iterator[NamedEdge]:
+def _field_of_marks(rows: Sequence[Row], index: NameIndex) -> int | None:
+    """The field that mostly holds types of edges, whatever its heading."""
+    votes: Counter[int] = Counter()
     for row in rows:
-        source, target, mark = (_cell(row, place) for place in fields)
+        for place, cell in enumerate(row.cells):
+            if cell:
+                votes[place] += 1 if _TYPE.fullmatch(cell) and index.get(cell) is None else -1
+    return next((place for place, lead in votes.most_common(1) if lead >= 0), None)
+
+
+def _names_a_node(row: Row, fields: _Fields, index: NameIndex) -> bool:
+    return any(index.get(row.cell(place)) is not None for place in fields[:2])
+
+
+def _edges(rows: Sequence[Row], fields: _Fields, index: NameIndex) -> Iterator[NamedEdge]:
+    for row in rows:
+        source, target = row.cell(fields.source), row.cell(fields.target)
+        mark = "" if fields.mark is None else row.cell(fields.mark)
         # A footnote or a total names no node. A row of one name is a node without edges.
         if (source and target and (mark or fields.mark is None)) or (
             len(row.filled) > 1 and _names_a_node(row, fields, index)
         ):
             yield NamedEdge(source, target, mark or "->", f"line {row.first_line}")
-
-
-def _heads_matrix(header: Row, body: Sequence[Row], index: NameIndex) -> bool:
-    names = header.filled[-len(body) :]
-    return (
-        len(names) == len(body) > 1
-        and 2 * sum(index.get(name) is not None for name in names) > len(names)
-        and all(_entry(cell) is not None for cell in body[0].cells[-len(names) :])
-        and len(body[0].cells) >= len(names)
-    )
-
-
-def _entry(cell: str) -> float | None:
-    number = spelt(cell)
-    words = {"": 0.0, "false": 0.0, "true": 1.0}
-    return number.value(number.marks[0]) if number and not number.unit else words.get(cell.lower())
-
-
-def _matrix_edges(header: Row, body: Sequence[Row]) -> Iterator[NamedEdge]:
-    names = header.filled[-len(body) :]
-    labelled = {loosely(row.cells[0]) for row in body} == set(map(loosely, names))
-    entries: dict[tuple[str, str], tuple[float, Row]] = {}
-    for name, row in zip(names, body, strict=True):
-        source = row.cells[0] if labelled and len(row.cells) > len(names) else name
-        values = [_entry(cell) for cell in row.cells[-len(names) :]]
-        if len(values) < len(names) or None in values:
-            raise InputError(f"line {row.first_line} needs a number for each column of the matrix")
-        entries |= {
-            (source, target): (v, row) for target, v in zip(names, values, strict=True) if v
-        }
-    for (source, target), (value, row) in entries.items():
-        if entries.get((target, source), (value,))[0] != value:
-            raise InputError(
-                f"the matrix has two different entries between {quoted(source)} and "
-                f"{quoted(target)}; write 1 from row to column, both ways for an undirected edge"
-            )
-        yield NamedEdge(source, target, "->", f"line {row.first_line}")

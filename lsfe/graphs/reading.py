@@ -1,30 +1,24 @@
 """Reading a graph whose nodes are a table's columns."""
 
-import contextlib
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lsfe.errors import InputError
 from lsfe.graphs.bitsets import Graph
-from lsfe.graphs.edge_lists import ARROW_LINE, NamedEdge, edges_in
+from lsfe.graphs.edge_lists import NamedEdge, arrow_edges, listed_edges
+from lsfe.graphs.matrices import matrix_edges
 from lsfe.tables.files import read_rows, reading
 from lsfe.tables.names import NameIndex
 from lsfe.wording import quoted
-
-if TYPE_CHECKING:
-    import pydot
 
 MOST_BYTES = 100_000_000
 FORWARD = re.compile(r"-+>|=+>|→|directed", re.I)
 BACKWARD = re.compile(r"<-+|←")
 BOTH_WAYS = re.compile(r"-+|[\u2013\u2014]|undirected", re.I)
-DOT_DIRECTIONS = {"forward": "->", "back": "<-", "none": "--", "both": "<->"}
 
 
 def read_graph(path: str | PathLike[str], names: Sequence[str]) -> Graph:
@@ -58,23 +52,15 @@ def graph_of(edges: Iterable[NamedEdge], index: NameIndex) -> Graph:
 def _edges_in_file(path: Path, index: NameIndex) -> Iterable[NamedEdge]:
     match path.suffix.lower():
         case ".dot" | ".gv":
-            return _dot_edges(path)
+            from lsfe.graphs.dot import dot_edges
+
+            return dot_edges(path.read_text(encoding="utf-8-sig"), index)
         case ".graphml":
             return _graphml_edges(path, index)
-        case ".txt":
-            return _arrow_lines(path, index) or edges_in(read_rows(path), index)
-    return edges_in(read_rows(path), index)
-
-
-def _arrow_lines(path: Path, index: NameIndex) -> list[NamedEdge]:
-    """Lines such as `a -> b`, and Tetrad's `1. a --> b`."""
-    lines = enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1)
-    edges = [
-        NamedEdge(match[1], match[3], match[2], f"line {number}")
-        for number, line in lines
-        if (match := ARROW_LINE.fullmatch(line))
-    ]
-    return edges if any(index.get(edge.source) is not None for edge in edges) else []
+        case ".txt" if edges := arrow_edges(path.read_text(encoding="utf-8-sig"), index):
+            return edges
+    rows = read_rows(path)
+    return matrix_edges(rows, index) or listed_edges(rows, index)
 
 
 def _graphml_edges(path: Path, index: NameIndex) -> Iterator[NamedEdge]:
@@ -94,37 +80,3 @@ def _graphml_edges(path: Path, index: NameIndex) -> Iterator[NamedEdge]:
     mark = "->" if graph.is_directed() else "--"
     for source, target in graph.edges():
         yield NamedEdge(name_of[source], name_of[target], mark, "an edge")
-
-
-def _dot_edges(path: Path) -> Iterator[NamedEdge]:
-    import pydot
-
-    # pydot prints what is wrong, and does not raise it.
-    with contextlib.redirect_stdout(io.StringIO()) as complaint:
-        graphs = pydot.graph_from_dot_data(path.read_text(encoding="utf-8-sig"))
-    if not graphs:
-        cause = quoted(complaint.getvalue().strip().rpartition("\n")[2])
-        raise InputError(f"this is not valid DOT ({cause}); correct it")
-    yield from _edges_under(graphs[0], "forward" if graphs[0].get_type() == "digraph" else "none")
-
-
-def _edges_under(graph: "pydot.Graph", direction: str) -> Iterator[NamedEdge]:
-    for defaults in graph.get_edge_defaults() or ():
-        direction = _unquoted(defaults.get("dir", direction))
-    labels = {n.get_name(): n.get("label") for n in graph.get_nodes() if n.get_name().isdigit()}
-    for edge in graph.get_edges():
-        own = _unquoted(edge.get("dir") or direction)
-        sources, targets = (
-            list(end["nodes"]) if isinstance(end, dict) else [str(end)]
-            for end in (edge.get_source(), edge.get_destination())
-        )
-        for source in sources:
-            for target in targets:
-                first, second = (_unquoted(labels.get(end) or end) for end in (source, target))
-                yield NamedEdge(first, second, DOT_DIRECTIONS.get(own, own), "an edge")
-    for subgraph in graph.get_subgraphs():
-        yield from _edges_under(subgraph, direction)
-
-
-def _unquoted(text: str) -> str:
-    return re.sub(r'\\(["\\])', r"\1", text[1:-1]) if text.startswith('"') else text

@@ -25,6 +25,10 @@ class Row(NamedTuple):
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
 
+    def cell(self, place: int) -> str:
+        """Empty past the row's end."""
+        return self.cells[place] if place < len(self.cells) else ""
+
 
 class Layout(NamedTuple):
     """`names` has one entry for each field of a data row, and "" where the header has none."""
@@ -126,7 +130,7 @@ def _is_header(row: Row, body: Sequence[Row], fullest: int) -> bool:
 
 def _recurring(row: Row, body: Sequence[Row]) -> int:
     return sum(
-        any(other.cells[place : place + 1] == [cell] for other in body)
+        any(other.cell(place) == cell for other in body)
         for place, cell in enumerate(row.cells)
         if cell
     )

@@ -30,8 +30,10 @@ class NameIndex:
         return {key: place for place, key in enumerate(keys) if key and uses[key] == 1}
 
     def get(self, name: object) -> int | None:
-        place = self._exact.get(str(name))
-        return self._loose.get(loosely(str(name))) if place is None else place
+        text = str(name)
+        # A spreadsheet's apostrophe may guard a sign, which a loose spelling would lose.
+        place = self._exact.get(text, self._exact.get(text.removeprefix("'")))
+        return self._loose.get(loosely(text)) if place is None else place
 
     def find(self, name: object, where: str) -> int:
         """The column's position, or InputError. `where` says where the name was written."""

@@ -14,7 +14,7 @@ from tests.graphs.random_graphs import graph_of
 NAMES = ["age", "blood pressure", "Diet", "exercise"]
 GRAPH = graph_of(4, [(0, 1), (2, 1)], [(2, 3)])
 MATRIX = pd.DataFrame(GRAPH.astype(int), NAMES, NAMES)
-AWKWARD = ["=1+1", 'a "b", c\\', "-x", "node", "<i>é & 躬</i>", "'q", "a:b -> c", "@d\ne", "7"]
+AWKWARD = ["=1+1", 'a "b", c\\', "-x", "node", "<i>é & 躬</i>", "'q", "a:b -> c", "@d\ne", "x"]
 
 SAVED = {
     "ours.csv": "source,target,type\nage,blood pressure,->\nDiet,blood pressure,->\n"
@@ -31,11 +31,28 @@ SAVED = {
     "weights.csv": (MATRIX * -0.5).to_csv(index=False),
     "shuffled.csv": MATRIX.iloc[::-1].astype(bool).to_csv(index_label="node"),
     "tetrad.txt": "Graph Nodes:\nage;blood_pressure;Diet;exercise\n\nGraph Edges:\n"
-    "1. age --> blood_pressure\n2. Diet --> blood_pressure\n3. Diet --- exercise\n",
+    "1. age --> blood_pressure\n2. Diet --> blood_pressure\n3. Diet --- exercise\n\n"
+    "Ambiguous triples:\n<age, Diet, exercise>\n",
     "typed.dot": 'digraph g { node [shape=box]; {age Diet} -> "blood pressure" // two\n'
     "subgraph open { edge [dir=none]; Diet -> exercise } }",
     "labels.dot": 'digraph { 0 [label=age]; 1 [label="blood pressure"]; 0 -> 1; Diet -> 1;'
     "Diet -> exercise -> Diet }",
+    "late defaults.dot": 'digraph { age -> "blood pressure"; Diet -> "blood pressure"\n'
+    "edge [dir=none]; Diet -> exercise; age -> Diet [style=invis] }",
+    "arrowheads.dot": 'digraph { edge [dir=both, arrowtail=none]; subgraph { n0 [label="age"] }'
+    'n0:s -> "blood pressure":n; "blood pressure" -> Diet [arrowtail=normal, arrowhead=none];'
+    'Diet -> exercise [arrowhead="none"] }',
+    "nested.dot": "digraph { Diet -> { node [shape=box]; exercise } [dir=none]; { age } -> "
+    '{ "blood pressure" }; {} -> { Diet -> "blood pressure" } }',
+    "any heading.csv": "from,to,note,kind\nage,blood pressure,-,\nblood pressure,Diet,x,<-\n"
+    "Diet,exercise,,--\n",
+    "late mark.csv": "age,blood pressure\nDiet,blood pressure\nDiet,exercise,undirected\n",
+    "padded matrix.csv": "Title\n" + MATRIX.to_csv().replace("\n", ",\n") + "Source: a paper\n",
+    "blank zeros.csv": MATRIX.to_csv().replace("0", ""),
+    "R's matrix.csv": MATRIX.to_csv(index_label=False),
+    "numbered matrix.csv": MATRIX.iloc[::-1].reset_index().to_csv().replace("index", "", 1),
+    "typed.txt": "My graph\n--------\n# age -> Diet\nage => blood pressure\nexercise\n"
+    "blood pressure<-Diet\nDiet--exercise\n",
 }
 
 
@@ -43,6 +60,20 @@ SAVED = {
 def test_graphs_as_people_save_them(tmp_path, name):
     (tmp_path / name).write_text(SAVED[name])
     assert (read_graph(tmp_path / name, NAMES) == GRAPH).all()
+
+
+def test_a_name_may_end_like_a_circle(tmp_path):
+    (tmp_path / "g.txt").write_text("ratio->outcome\n")
+    assert (read_graph(tmp_path / "g.txt", ["ratio", "outcome"]) == graph_of(2, [(0, 1)])).all()
+
+
+def test_columns_named_like_headings_lose_no_edge(tmp_path):
+    path, names = tmp_path / "g.csv", ["age", "parent", "child"]
+    path.write_text("age,parent\nparent,child\n")
+    with pytest.raises(InputError, match="line 2 could be a header or an edge"):
+        read_graph(path, names)
+    path.write_text("source,target,type\n" + path.read_text())
+    assert (read_graph(path, names) == graph_of(3, [(0, 1), (1, 2)])).all()
 
 
 def test_the_experts_graph(shared_data):
@@ -77,6 +108,17 @@ def test_names_stay_text(tmp_path):
         ("g.csv", "from,to\nage,age\n", "an edge to itself"),
         ("g.csv", "a,b\nc,d\n", "found no edges"),
         ("g.csv", "age,Diet\n0,-1\n1,0\n", "two different entries"),
+        ("g.csv", "age,Diet,exercise\n0,1,0\n0,0,1\n", "heads a matrix of 3 names"),
+        ("g.csv", MATRIX.to_csv() + "Total,0,2,1,1\n", "heads a matrix of 4 names"),
+        ("g.csv", ",age,Diet\nDiet,0,0\naeg,0,1\n", "rows and columns have different names"),
+        ("g.csv", "age,Diet\nDiet,exercise,blood pressure\n", "line 2 names over two columns"),
+        ("g.txt", "age -> Diet\nDiet - exercise\n", "line 2: `Diet - exercise` is no edge"),
+        ("g.txt", "age -> Diet\nDiet ->\n", "line 2: `Diet ->` is no edge"),
+        ("g.txt", "1. age o-> Diet\n", "`o->` is no type of edge"),
+        ("g.dot", "digraph { age -> Diet [dir=both] }", "`<->` is no type of edge"),
+        ("g.dot", "digraph { age -> Diet [arrowhead=odot] }", "`--o` is no type of edge"),
+        ("g.dot", "digraph { age -> Diet } digraph { Diet -> age }", "2 graphs"),
+        pytest.param("g.dot", " " * 5_000_001, "at most 5 MB", id="large"),
         ("g.dot", "digraph { age -> ", "not valid DOT"),
         ("g.graphml", "<graphml", "not valid GraphML"),
     ],

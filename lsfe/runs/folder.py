@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import itertools
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,9 +17,11 @@ POLL_SECONDS = 0.1
 
 def database_of(folder: Path) -> Path:
     path = folder / DATABASE
-    if not path.is_file():
-        raise InputError(f"{folder} holds no run (no {DATABASE}); start one with `lsfe run`")
-    return path
+    if path.is_file():
+        return path
+    near = next(itertools.chain(folder.glob(f"*/{DATABASE}"), folder.parent.glob(DATABASE)), None)
+    remedy = f"did you mean {near.parent}?" if near else "start one with `lsfe run`"
+    raise InputError(f"{folder} holds no run (no {DATABASE}); {remedy}")
 
 
 @contextlib.contextmanager

@@ -9,10 +9,22 @@ from sqlalchemy.engine import ExceptionContext
 
 FORMAT = "1"
 BUSY_SECONDS = 60
+_REMEDIES = {
+    "SQLITE_NOTADB": "copy the run's whole folder again",
+    "SQLITE_CORRUPT": "copy the run's whole folder again",
+    "SQLITE_FULL": "free some space, then resume",
+    "SQLITE_READONLY": "copy the run to a folder that you may write to",
+}
 
 
 class StorageError(OSError):
     """The file cannot be read or written. What was stored before is intact."""
+
+
+def storage_error(path: Path, error: sqlite3.DatabaseError) -> StorageError:
+    """SQLite's reason, with a remedy where there is a usual one."""
+    remedy = _REMEDIES.get(getattr(error, "sqlite_errorname", ""))
+    return StorageError(f"{path}: {error}" + (f"; {remedy}" if remedy else ""))
 
 
 def open_database(path: Path, *, create: bool = False) -> Engine:
@@ -33,7 +45,7 @@ def open_database(path: Path, *, create: bool = False) -> Engine:
     @event.listens_for(engine, "handle_error")
     def explain(context: ExceptionContext) -> Any:
         if isinstance(context.original_exception, sqlite3.DatabaseError):
-            return StorageError(f"{path}: {context.original_exception}")
+            return storage_error(path, context.original_exception)
         return None
 
     with engine.begin() as connection:

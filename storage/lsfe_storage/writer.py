@@ -11,7 +11,7 @@ from sqlalchemy import bindparam, update
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm import Session
 
-from lsfe_storage.database import StorageError, open_database
+from lsfe_storage.database import open_database, storage_error
 from lsfe_storage.models import (
     Base,
     Candidate,
@@ -33,7 +33,7 @@ class Writer(Reader):
         try:
             self._pragmas("journal_mode=WAL")
         except sqlite3.DatabaseError as error:
-            raise StorageError(f"{path}: {error}") from None
+            raise storage_error(path, error) from None
 
     @staticmethod
     def create(path: Path, config: ConfigVersion) -> None:
@@ -44,6 +44,9 @@ class Writer(Reader):
         with Session(engine) as session, session.begin():
             session.add_all([Totals(), config])
         engine.dispose()
+        # SQLite would replay into this file the log of a killed run whose own file was deleted.
+        for log in ("wal", "shm", "journal"):
+            Path(f"{path}-{log}").unlink(missing_ok=True)
         draft.replace(path)
 
     def close(self) -> None:

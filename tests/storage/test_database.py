@@ -37,10 +37,10 @@ def test_a_newer_format_is_refused_and_left_alone(path):
     assert path.read_bytes() == before
 
 
-@pytest.mark.parametrize("content", [b"", b"not a database" * 99])
-def test_another_kind_of_file_is_refused(path, content):
+@pytest.mark.parametrize(("content", "words"), [(b"", "no lsfe run"), (b"text" * 99, "; copy")])
+def test_another_kind_of_file_is_refused(path, content, words):
     path.write_bytes(content)
-    with pytest.raises(StorageError, match=r"run\.sqlite"):
+    with pytest.raises(StorageError, match=rf"run\.sqlite.*{words}"):
         Reader(path)
 
 
@@ -60,6 +60,15 @@ def test_a_live_run_and_its_copy_can_be_read_and_a_closed_one_is_one_file(path, 
             with Reader(place) as other:
                 assert other.candidate(1).code.endswith("--")
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_new_run_takes_nothing_from_the_log_of_a_deleted_one(path, tmp_path):
+    with Writer(path) as writer:
+        writer.add([candidate(1)])
+        shutil.copy(f"{path}-wal", tmp_path)
+    Writer.create(tmp_path / path.name, ConfigVersion(generation=0, release="new", values={}))
+    with Writer(tmp_path / path.name) as writer:
+        assert list(writer.candidates()) == []
 
 
 def test_pages_keep_each_candidate_with_its_parents(path, monkeypatch):

@@ -15,9 +15,13 @@ def replace_file(path: Path, content: bytes) -> None:
     draft = final.with_name(f".lsfe-{os.urandom(8).hex()}.part")
     try:
         try:
-            draft.write_bytes(content)
-            if final.exists():
-                shutil.copymode(final, draft)
+            with draft.open("xb") as file:
+                if final.exists():
+                    shutil.copymode(final, draft)
+                file.write(content)
+                # Or a power cut could leave the new name on an empty file.
+                file.flush()
+                os.fsync(file.fileno())
             draft.replace(final)
         finally:
             draft.unlink(missing_ok=True)

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 
 from lsfe.atomic import replace_file
@@ -16,12 +14,11 @@ def test_links_and_permissions_are_kept(tmp_path):
 
 
 def test_a_full_disk_loses_nothing(tmp_path, monkeypatch):
-    def fail(path, content):
-        path.touch()
+    def fail(descriptor):
         raise OSError(28, "No space left on device")
 
     (tmp_path / "file").write_text("old")
-    monkeypatch.setattr(Path, "write_bytes", fail)
+    monkeypatch.setattr("os.fsync", fail)
     with pytest.raises(InputError, match="No space"):
         replace_file(tmp_path / "file", b"new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

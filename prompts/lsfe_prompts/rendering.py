@@ -40,6 +40,9 @@ def render_prompt(
 
     `seed`, if given, picks a direction to suggest, so that requests with the same parent differ.
     """
+    if operator == "crossover" and len({example.code for example in examples}) == 1:
+        # A population of one has nothing to cross.
+        operator, examples = "structural-mutation", examples[:1]
     directions = _TEMPLATES.get_template(f"directions/{kind}.txt").render().splitlines()
     return _TEMPLATES.get_template("prompt.txt").render(
         operator=operator,

@@ -8,10 +8,11 @@ from lsfe.scores.form import BY_KIND, SIZES
 from lsfe_prompts import render_prompt
 
 PARENT = Example("Fewer edges.", "def score(rows):\n    return -rows\n", fitness=0.4321)
+OTHER = Example("More edges.", "def score(nodes):\n    return nodes\n")
 
 
 def test_each_operator_has_three_levels_and_its_own_third_step():
-    prompts = [render_prompt(operator, "discrete", [PARENT]) for operator in get_args(Operator)]
+    prompts = [render_prompt(each, "discrete", [PARENT, OTHER]) for each in get_args(Operator)]
     for prompt in prompts:
         parts = ["You design", PARENT.idea, PARENT.code, "\n1. ", "\n4. "]
         assert sorted(parts, key=prompt.rindex) == parts
@@ -39,6 +40,12 @@ def test_errors_diagnoses_and_lessons_appear_as_text():
     for text in ("{{ 7 * 7 }}", "def score(:", "3 reversed", "{% raw %} line 1", "Priors help."):
         assert text in prompt
     assert "Lessons" not in render_prompt("repair", "discrete", [failed])
+
+
+def test_a_parent_crossed_with_itself_is_shown_once():
+    prompt = render_prompt("crossover", "discrete", [PARENT, PARENT])
+    assert prompt.count(PARENT.code) == 1
+    assert "Score 2" not in prompt
 
 
 def test_injection_stays_short_however_large_the_population():

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import sys
 from functools import lru_cache
 
 from lsfe.scores.form import ENTRY_POINTS, STATISTICS
@@ -22,18 +23,19 @@ def fingerprint(source: str) -> str:
     bound = {node.arg for node in nodes if isinstance(node, ast.arg)}
     bound |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
     bound |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    bound -= _FIXED
+    # A keyword ties a call to a parameter by its name, so that name counts.
+    bound -= _FIXED | {node.arg for node in nodes if isinstance(node, ast.keyword)}
     numbers: dict[str, str] = {}
     for node in nodes:
         for field in ("id", "arg", "name"):
             name = getattr(node, field, None)
-            if name in bound and not isinstance(node, ast.alias | ast.keyword):
+            if name in bound and not isinstance(node, ast.alias):
                 setattr(node, field, numbers.setdefault(name, f"#{len(numbers)}"))
         if isinstance(node, ast.arguments):
             # The engine passes every constant as a float, so 1 and 1.0 are the same default.
             for default in node.defaults:
                 if isinstance(default, ast.Constant) and type(default.value) is int:
-                    default.value = float(default.value)
+                    default.value = float(min(default.value, sys.float_info.max))
     # Unlike ast.dump, this does not change from one version of Python to the next.
     return hashlib.sha256(ast.unparse(tree).encode()).hexdigest()
 

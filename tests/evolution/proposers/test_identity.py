@@ -39,3 +39,14 @@ def score(rows: int, nodes, weight=1):
 )
 def test_anything_that_changes_the_value_counts(old, new):
     assert fingerprint(PARENT.replace(old, new)) != fingerprint(PARENT)
+
+
+def test_a_name_that_a_call_spells_out_counts():
+    text = (
+        "def less({0}, {1}):\n    return {0} - {1}\ndef score(rows):\n    return less(a=rows, b=1)"
+    )
+    assert fingerprint(text.format("a", "b")) != fingerprint(text.format("b", "a"))
+
+
+def test_a_default_may_be_too_large_for_a_float():
+    assert fingerprint(PARENT.replace("(x)", f"(x, y={10**400})")) != fingerprint(PARENT)

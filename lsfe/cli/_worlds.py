@@ -1,20 +1,18 @@
 """The options by which `evaluate` and `sample` choose their worlds."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
+from lsfe.cli._options import KIND, together
 from lsfe.errors import InputError
 
 if TYPE_CHECKING:
     from lsfe.config import Config
     from lsfe.worlds import Family
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-_OPTIONS = (
+world_options = together(
     click.option("--config", type=click.Path(path_type=Path), help="Use this config's worlds."),
     click.option(
         "--preset",
@@ -32,18 +30,12 @@ _OPTIONS = (
     click.option("--family", metavar="NAME", help="Only the worlds of this name."),
     click.option(
         "--data",
-        type=click.Choice(["discrete", "continuous"]),
+        type=KIND,
         help="The kind of data.  [default: discrete, where there is a choice]",
     ),
     click.option("--nodes", type=int, metavar="N", help="In place of the worlds' own number."),
     click.option("--rows", type=int, metavar="N", help="In place of the worlds' own number."),
 )
-
-
-def world_options(command: Function) -> Function:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
 
 
 def chosen_config(
@@ -56,30 +48,18 @@ def chosen_config(
     rows: int | None,
 ) -> "Config":
     """The config whose worlds these options describe."""
-    from lsfe.config import load_config
-    from lsfe.worlds import PRESETS
+    from lsfe.config import load_worlds
 
-    if preset in PRESETS:
-        data = data or next(iter(PRESETS[preset]))
     listed = [{"type": "network", "path": Path(each).absolute()} for each in networks]
-    loaded = load_config(config, {"preset": preset, "data": data, "worlds": listed or None})
-    families = tuple(each for each in _written(loaded) if family in (None, each.name))
+    loaded = load_worlds(config, {"preset": preset, "data": data, "worlds": listed or None})
+    families = tuple(each for each in loaded.worlds if family in (None, each.name))
     if not families:
-        names = ", ".join(dict.fromkeys(each.name for each in _written(loaded)))
+        names = ", ".join(dict.fromkeys(each.name for each in loaded.worlds))
         raise InputError(f"no world is named `{family}`; choose from {names}")
     for key, size in (("nodes", nodes), ("rows", rows)):
         if size is not None:
             families = tuple(_resized(each, key, size) for each in families)
     return loaded.model_copy(update={"worlds": families})
-
-
-def _written(config: "Config") -> list["Family"]:
-    """The worlds without the default ones, with which loading fills a split that has none."""
-    from lsfe.worlds import preset
-
-    usual = [each.model_dump(exclude={"splits"}) for each in preset("default", config.data)]
-    own = [each for each in config.worlds if each.model_dump(exclude={"splits"}) not in usual]
-    return own or list(config.worlds)
 
 
 def _resized(family: "Family", key: str, size: int) -> "Family":

@@ -4,6 +4,8 @@ import gzip
 import math
 import re
 import zlib
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
@@ -16,10 +18,11 @@ from lsfe.errors import InputError
 
 MOST_CHARACTERS = 50_000_000
 MOST_DECLARED_LEVELS = 1000
+MOST_VARIABLES = 2_000
 MOST_TABLE_CELLS = 20_000_000
 
 _COMMENT = re.compile(r'("[^"\n]*")|(?<!\w)//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_PROPERTY = re.compile(r'(?<=[{;])\s*property\b(?:"[^"]*"|[^;"])*;')
+_PROPERTY = re.compile(r'(?<=[{;])\s*property\b(?!\s*[,}])(?:"[^"]*"|[^;"])*;')
 _VARIABLE = re.compile(
     r'\bvariable\s+("[^"]*"|[^\s{]+)\s*\{\s*type\s+discrete\s*\[\s*\d+\s*\]\s*\{([^}]*)\}'
 )
@@ -40,12 +43,13 @@ class Variable:
 def read_bif(path: Path) -> str:
     """The text of a file, which is gzipped if its name says so, as bnlearn's are."""
     try:
-        with (gzip.open if path.suffix == ".gz" else open)(
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(
             path, "rt", encoding="utf-8-sig"
         ) as file:
             text: str = file.read(MOST_CHARACTERS + 1)
     except (OSError, EOFError, zlib.error, UnicodeDecodeError) as error:
-        raise InputError(f"cannot read {path} ({error}); give a BIF file in UTF-8") from None
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {path} ({cause}); give a BIF file in UTF-8") from None
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"{path} has over {MOST_CHARACTERS:,} characters; give a smaller network")
     return text
@@ -55,19 +59,11 @@ def read_bif(path: Path) -> str:
 def parse_bif(text: str) -> tuple[Variable, ...]:
     """The network's variables, parents first. Raises InputError with what is wrong."""
     text = _PROPERTY.sub("", _COMMENT.sub(lambda match: match[1] or " ", text))
-    levels = {name.strip('"'): _words(listed) for name, listed in _VARIABLE.findall(text)}
-    if len(levels) < 2:
-        raise InputError("the file declares fewer than two discrete variables; give a BIF network")
-    parents, bodies = {}, {}
-    for header, body in _PROBABILITY.findall(text):
-        family = _words(header) or ("",)
-        for name in family:
-            if name not in levels:
-                raise InputError(f"a table names `{name}`, which no `variable` block declares")
-        parents[family[0]], bodies[family[0]] = family[1:], body
-    for name in levels:
-        if name not in parents:
-            raise InputError(f"variable `{name}` has no `probability` block; add one")
+    levels = _declared_levels(text)
+    blocks = [(_words(header) or ("",), body) for header, body in _PROBABILITY.findall(text)]
+    _check_families([family for family, _ in blocks], levels)
+    parents = {family[0]: family[1:] for family, _ in blocks}
+    bodies = {family[0]: body for family, body in blocks}
     try:
         order = list(TopologicalSorter(parents).static_order())
     except CycleError as error:
@@ -84,18 +80,47 @@ def parse_bif(text: str) -> tuple[Variable, ...]:
     )
 
 
+def _declared_levels(text: str) -> dict[str, tuple[str, ...]]:
+    declared = [(name.strip('"'), _words(listed)) for name, listed in _VARIABLE.findall(text)]
+    if len(declared) < 2:
+        raise InputError("the file declares fewer than two discrete variables; give a BIF network")
+    if len(declared) > MOST_VARIABLES:
+        raise InputError(f"the network has over {MOST_VARIABLES:,} variables; give a smaller one")
+    _require_distinct((name for name, _ in declared), "the `variable` blocks")
+    for name, levels in declared:
+        if not 0 < len(levels) <= MOST_DECLARED_LEVELS:
+            raise InputError(f"`{name}` must have 1 to {MOST_DECLARED_LEVELS:,} levels")
+        _require_distinct(levels, f"the levels of `{name}`")
+    return dict(declared)
+
+
+def _check_families(families: list[tuple[str, ...]], levels: dict[str, tuple[str, ...]]) -> None:
+    """Each variable has one table, over declared variables, and the tables fit in memory."""
+    children = [family[0] for family in families]
+    _require_distinct(children, "the `probability` blocks")
+    for family in families:
+        _require_distinct(family, f"the heading of the table of `{family[0]}`")
+        for name in family:
+            if name not in levels:
+                raise InputError(f"a table names `{name}`, which no `variable` block declares")
+    if absent := levels.keys() - children:
+        raise InputError(f"variable `{min(absent)}` has no `probability` block; add one")
+    cells = sum(math.prod(len(levels[name]) for name in family) for family in families)
+    if cells > MOST_TABLE_CELLS:
+        raise InputError(f"the tables have over {MOST_TABLE_CELLS:,} cells; give a smaller network")
+
+
+def _require_distinct(names: Iterable[str], where: str) -> None:
+    if repeated := [name for name, uses in Counter(names).items() if uses > 1]:
+        raise InputError(f"`{repeated[0]}` is repeated in {where}; keep one")
+
+
 def _words(text: str) -> tuple[str, ...]:
     return tuple(quoted or bare for quoted, bare in _WORD.findall(text))
 
 
 def _table(name: str, body: str, axes: list[tuple[str, ...]]) -> NDArray[np.float64]:
-    shape = [len(axis) for axis in axes]
-    if math.prod(shape) > MOST_TABLE_CELLS or not 0 < shape[-1] <= MOST_DECLARED_LEVELS:
-        raise InputError(
-            f"`{name}` must have 1 to {MOST_DECLARED_LEVELS:,} levels, "
-            f"and at most {MOST_TABLE_CELLS:,} cells in its table"
-        )
-    table = np.full(shape, np.nan)
+    table = np.full([len(axis) for axis in axes], np.nan)
     for entry in filter(None, map(str.strip, body.split(";"))):
         try:
             _fill(table, entry, axes[:-1])

@@ -6,7 +6,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from lsfe.dataset import Kind
-from lsfe.settings import Settings
+from lsfe.errors import InputError
+from lsfe.settings import Settings, located
 from lsfe.worlds.bif import parse_bif, read_bif
 from lsfe.worlds.spans import Choices, Span
 
@@ -112,14 +113,18 @@ class NetworkFamily(_Family):
         if not isinstance(values.get("path"), str | Path):
             raise ValueError("a network needs `path`, the name of a BIF file")
         rest = dict(values)
-        path = Path((info.context or {}).get("folder", ".")) / Path(rest.pop("path")).expanduser()
+        path = located((info.context or {}).get("folder", "."), rest.pop("path"))
         return {"name": Path(path.name.removesuffix(".gz")).stem, **rest, "bif": read_bif(path)}
 
     @model_validator(mode="after")
     def _check_network(self) -> Self:
         if len(self.splits) != 1:
             raise ValueError("a score can learn to recognise a network, so give it one split only")
-        self._require_fit(len(parse_bif(self.bif)))
+        try:
+            network = parse_bif(self.bif)
+        except InputError as error:
+            raise InputError(f"network `{self.name}`: {error}") from None
+        self._require_fit(len(network))
         return self
 
 

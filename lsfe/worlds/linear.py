@@ -7,11 +7,15 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from lsfe.errors import InputError
 from lsfe.worlds.dags import Dag
 from lsfe.worlds.families import LinearFamily, Noise
 from lsfe.worlds.spans import pick
 
 Floats = NDArray[np.float64]
+
+# The sum of the squares of a column must stay finite.
+_LARGEST_VALUE = 1e150
 
 # Each has variance 1.
 _NOISES: dict[Noise, Callable[[Generator, int], Floats]] = {
@@ -68,6 +72,11 @@ def sample_linear(model: LinearModel, rows: int, random: Generator) -> Floats:
         values = _NOISES[noise](random, rows) * np.sqrt(model.variances[child])
         for parent in parents:
             values += model.weights[parent, child] * scales[parent] * sample[parent]
+        if np.abs(values).max() > _LARGEST_VALUE:
+            raise InputError(
+                "a linear world's values grow too large to compute with; "
+                "lower its `coefficients`, `degree` or `nodes`"
+            )
         scales[child] = values.std()
         sample[child] = (values - values.mean()) / scales[child]
     return sample

@@ -110,9 +110,13 @@ PRESETS: dict[str, dict[Kind, Mixture]] = {
 }
 
 
-def preset(name: str, kind: Kind) -> Mixture:
-    """The families of a named mixture. Raises InputError if it has none of this kind."""
-    if kind not in PRESETS.get(name, {}):
-        known = ", ".join(other for other, kinds in PRESETS.items() if kind in kinds)
-        raise InputError(f"there is no preset `{name}` for {kind} data; choose from {known}")
-    return PRESETS[name][kind]
+def preset(name: str, kind: Kind | None = None) -> Mixture:
+    """The families of a named mixture: by default the discrete ones, where there is a choice.
+
+    Raises InputError if it has none of this kind.
+    """
+    offered = {other: kinds for other, kinds in PRESETS.items() if kind in (None, *kinds)}
+    if name not in offered:
+        data = f" for {kind} data" if kind else ""
+        raise InputError(f"there is no preset `{name}`{data}; choose from {', '.join(offered)}")
+    return offered[name][kind or next(iter(offered[name]))]

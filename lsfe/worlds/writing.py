@@ -15,7 +15,7 @@ def table_bytes(world: World, suffix: str) -> bytes:
     if suffix == ".parquet":
         return _frame(world, world.names, world.labels).to_parquet(index=False)
     if suffix not in _SEPARATORS:
-        raise InputError(f"`{suffix}` names no format of table; use .csv, .tsv or .parquet")
+        raise InputError("the table's suffix names no format; use .csv, .tsv or .parquet")
     frame = _frame(world, inert(world.names), tuple(map(inert, world.labels)))
     return frame.to_csv(sep=_SEPARATORS[suffix], index=False, lineterminator="\n").encode()
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import lsfe
-from lsfe.config import load_config
+from lsfe.config import load_config, load_worlds
 from lsfe.config.starter import starter_config
 from lsfe.errors import InputError
 
@@ -36,6 +36,16 @@ probability ( b | a ) { (x) 0.9, 0.1; (y) 0.2, 0.8; }
         ("data = 'discrete'\n[[worlds]]\ntype = 'linear'", "worlds are continuous"),
         ("[[worlds]]\ntype = 'network'\npath = 'gone.bif'", "gone.bif"),
         ("[[worlds]]\nnodes = 5", "needs a `type`"),
+        ("[worlds]\ntype = 'linear'", "as [[worlds]] tables"),
+        ("[evolution]\nseeds = 'bic'", "`evolution.seeds` as a list"),
+        ("[evolution]\nseeds = ['~nobody.py']", "neither a file nor a score"),
+        ("[evolution]\nseeds = ['bge']", "is for continuous data"),
+        ("[[worlds]]\ntype = 'discret'", 'such as "discrete"'),
+        ("[[worlds]]\ntype = 'network'\npath = 'bad.toml'", "network `bad`: the file declares"),
+        ("[model]\nname = 'm'\napi_key = 'secret'", "set `model.key_variable`"),
+        ("model = 'm'", "under [model]"),
+        ('"a\\nb" = 1', "unknown key `a b`"),
+        pytest.param("#" * 10_000_000, "over 10 MB", id="large"),
         ("seed = ", "line 1"),
     ],
 )
@@ -74,10 +84,36 @@ def test_a_network_is_embedded_and_generated_worlds_fill_the_other_splits(tmp_pa
     assert load_config(tmp_path / "c.toml", stored=config.model_dump(mode="json")) == config
 
 
+def test_outside_a_run_the_worlds_are_only_those_written():
+    usual = {"type": "linear", "name": "gaussian", "splits": "train"}
+    config = load_worlds({"worlds": [usual, usual | {"name": "mine"}]})
+    assert [family.name for family in config.worlds] == ["gaussian", "mine"]
+
+
+def test_data_follows_the_preset_unless_it_is_set():
+    assert load_config({"preset": "sparse"}).data == "continuous"
+    assert load_config({"preset": "wide"}).data == "discrete"
+    assert load_worlds({"data": "continuous"}, {"preset": "wide"}).data == "continuous"
+
+
+def test_seed_files_are_relative_to_the_config_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("folder").mkdir()
+    Path("folder/c.toml").write_text("[evolution]\nseeds = ['mine.py:cost=2', 'bic:penalty=1']")
+    Path("mine.py").write_text("def score(rows, cost=1.0):\n    return -cost\n")
+    with pytest.raises(InputError, match=r"folder/mine\.py"):
+        load_config("folder/c.toml")
+    Path("mine.py").rename("folder/mine.py")
+    mine, bic = load_config("folder/c.toml").seeds
+    assert ("cost=2.0" in mine.code, mine.trusted, bic.trusted) == (True, False, True)
+
+
 def test_a_key_does_not_follow_a_run_to_another_endpoint():
     model = {"name": "m", "base_url": "http://127.0.0.1:1/v1", "key_variable": "KEY"}
     stored = load_config({"model": model}).model_dump(mode="json")
     assert load_config(None, {"model": {"name": "n"}}, stored).model.key_variable == "KEY"
+    same = load_config(None, {"model": {"base_url": model["base_url"] + "/"}}, stored)
+    assert same.model.key_variable == "KEY"
     moved = load_config(None, {"model": {"base_url": "http://127.0.0.1:2/v1"}}, stored)
     assert moved.model.key_variable is None
 

@@ -28,6 +28,7 @@ probability ( rain ) {{ table 0.2, 0.8; }}
         ("( grass | rain )", '("grass" "rain")'),
         ("variable rain {", 'variable "rain"{ property position = (1, 2);'),
         ("\n", "\r\n"),
+        ("yes", "property"),
     ],
 )
 def test_dialects_give_the_same_network(old, new):
@@ -47,11 +48,26 @@ def test_dialects_give_the_same_network(old, new):
         ("| rain", "| snow", "`snow`"),
         ("( rain )", "( rain | grass )", "cycle"),
         ("probability ( rain )", "", "`rain` has no"),
+        ("network garden {}", "probability ( grass ) { table 1, 0, 0; }", "`grass` is repeated"),
+        ("network garden {}", "variable rain { type discrete [1] { x }; }", "`rain` is repeated"),
+        ("wet, >=damp", "wet, wet", "`wet` is repeated in the levels of `grass`"),
+        ("| rain", "| rain, rain", "`rain` is repeated"),
     ],
 )
 def test_faults_are_named(old, new, message):
     with pytest.raises(InputError, match=message):
         parse_bif(GARDEN.replace(old, new))
+
+
+@pytest.mark.parametrize(("count", "message"), [(2001, "2,000 variables"), (40, "cells")])
+def test_a_network_past_the_limits_is_refused_before_its_tables_are_made(count, message):
+    text = ""
+    for node in range(count):
+        family = " ".join(f"v{other}" for other in range(node, max(node - 21, -1), -1))
+        text += f"variable v{node} {{ type discrete [2] {{ a, b }}; }}"
+        text += f"probability ( {family} ) {{ default 1, 0; }}"
+    with pytest.raises(InputError, match=message):
+        parse_bif(text)
 
 
 def test_a_sample_follows_the_tables_under_its_labels():

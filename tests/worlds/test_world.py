@@ -97,3 +97,9 @@ def test_bad_families_are_refused(listed, message):
 def test_an_unknown_preset_lists_the_known_ones():
     with pytest.raises(InputError, match="choose from default, paper"):
         preset("example-1", "discrete")
+
+
+def test_a_linear_world_that_would_overflow_is_refused():
+    family = LinearFamily(graph="er", nodes=900, rows=20, coefficients=(0, 10))
+    with pytest.raises(InputError, match="lower its `coefficients`"):
+        draw_world(family, 0)

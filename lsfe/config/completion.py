@@ -1,0 +1,70 @@
+"""Replacing the names in a config by what they stand for: worlds, and the text of seeds."""
+
+import logging
+from pathlib import Path
+
+from lsfe.config.tables import Config, Seed
+from lsfe.dataset import Dataset, Kind
+from lsfe.errors import InputError, ScoreError
+from lsfe.scores import resolve_score
+from lsfe.scores.catalogue import shipped_names
+from lsfe.scores.form import BY_KIND
+from lsfe.settings import located
+from lsfe.worlds import families_like, preset
+from lsfe.worlds.plan import SPLITS
+
+
+def with_worlds(config: Config, folder: Path) -> Config:
+    """With the families that it lists, or that `like` or `preset` stand for, and their kind."""
+    kind = config.data if "data" in config.model_fields_set else None
+    worlds = config.worlds
+    if not worlds and config.like:
+        from lsfe.tables import encode
+
+        table = encode(located(folder, config.like), kind=kind)
+        for note in table.notes:
+            logging.getLogger("lsfe").warning(note)
+        worlds = families_like(Dataset(table.dataset.values[:, table.usable]), config.seed)
+    worlds = worlds or preset(config.preset or "default", kind)
+    if kind not in (None, worlds[0].kind):
+        raise InputError(f'bad config: `data` is "{kind}", but the worlds are {worlds[0].kind}')
+    return config.model_copy(update={"data": worlds[0].kind, "worlds": worlds})
+
+
+def completed(config: Config, folder: Path) -> Config:
+    """With worlds in every split, and each seed's text."""
+    config = with_worlds(config, folder)
+    worlds, kind = config.worlds, config.data
+    # A config that lists only networks to train on is still validated and tested.
+    if empty := tuple(s for s in SPLITS if not any(s in family.splits for family in worlds)):
+        worlds += tuple(f.model_copy(update={"splits": empty}) for f in preset("default", kind))
+    seeds = tuple(
+        seed if isinstance(seed, Seed) else _seed(seed, kind, folder)
+        for seed in config.evolution.seeds
+    )
+    evolution = config.evolution.model_copy(update={"seeds": seeds})
+    return config.model_copy(update={"worlds": worlds, "evolution": evolution})
+
+
+def _seed(name: str, kind: Kind, folder: Path) -> Seed:
+    """The best score of an earlier run, a shipped score or a score file."""
+    # `lsfe sample` reads no seeds, so it need not wait for these.
+    from lsfe.confined.screening import screen
+    from lsfe.runs import Run
+    from lsfe.runs.folder import DATABASE
+
+    path = located(folder, name)
+    shipped = any(name.partition(":")[0].lower() in shipped_names(each) for each in BY_KIND)
+    try:
+        if (path / DATABASE).is_file():
+            with Run(path) as run:
+                best = run.ranked(1)
+            found = Seed(origin=f"candidate {best.id} of run {path.name}", code=best.code)
+        else:
+            score = resolve_score(path if path.is_file() else name if shipped else str(path), kind)
+            origin = name if score.trusted else f"file {path.name}"
+            found = Seed(origin=origin, code=score.source, trusted=score.trusted)
+        screen(found.code, kind)
+    except ScoreError as error:
+        raise InputError(f"bad config: seed {name}: {error}") from None
+    return found

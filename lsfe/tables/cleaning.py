@@ -15,16 +15,16 @@ OFTEN_EMPTY = NO_VALUES - {"-", "--", "na"}
 
 def clean_columns(
     raw: RawTable,
-    empty: Collection[str],
+    empty: Collection[Hashable],
     categorical: Collection[Hashable],
     ignore: Collection[Hashable],
     notes: list[str],
 ) -> tuple[list[Hashable], list[Column]]:
     """The keys and the columns that are not ignored, each as plain numbers or as labels."""
     index = NameIndex([column.name for column in raw.columns])
-    ignored = {index.find(name, "--ignore") for name in _several(ignore)}
-    declared = {index.find(name, "--categorical") for name in _several(categorical)}
-    markers = {str(marker).strip() for marker in _several(empty)}
+    ignored = {index.find(name, "--ignore") for name in ignore}
+    declared = {index.find(name, "--categorical") for name in categorical}
+    markers = {str(marker).strip() for marker in empty}
     keys, columns, doubtful = [], [], {}
     for place, column in enumerate(raw.columns):
         if place in ignored:
@@ -45,10 +45,6 @@ def clean_columns(
             "if it means no value, name it with --empty."
         )
     return keys, columns
-
-
-def _several(values: Collection[Hashable]) -> Collection[Hashable]:
-    return [values] if isinstance(values, str) else values
 
 
 def _as_labels(column: Column) -> Column:

@@ -22,6 +22,7 @@ SAMPLE_CELLS = 2_000
 MOST_REMARKS = 20
 # A block of about this many bytes for each column stays in the cache, yet holds many rows.
 BLOCK_BYTES = 16 << 10
+UNPACKED_BYTES = 1 << 22
 
 Opener = Callable[[], pa.NativeFile]
 
@@ -46,20 +47,22 @@ def read_delimited(open_stream: Opener) -> RawTable:
     rows = split_rows(lines, separator)
     if not rows:
         raise InputError("the file is empty; it needs a header and rows of data")
+    layout = find_layout(rows)
+    if not layout.body:
+        raise InputError("the file has a header but no rows of data")
+    # Later rows are seldom longer than the longest so far, so this errs on the low side.
+    longest = max(map(len, lines[layout.body[0].first_line - 1 :]))
+    _require_fit(open_stream, longest, len(layout.names))
     if _is_padded(lines, separator):
         with lines_of(open_stream()) as text:
             padded = csv.reader(map(str.rstrip, text), delimiter=separator, skipinitialspace=True)
             return read_delimited(opener_of([cell.strip() for cell in row] for row in padded))
-    layout = find_layout(rows)
-    if not layout.body:
-        raise InputError("the file has a header but no rows of data")
     sample = islice((cell for row in layout.body for cell in row.cells), SAMPLE_CELLS)
     decimal_mark = decimal_mark_of(map(spelt, set(sample)))
     with open_stream() as stream:
-        # Later rows are seldom longer than the longest so far, so this errs on the low side.
-        longest = max(map(len, lines[layout.body[0].first_line - 1 :]))
-        require_size(stream.size() // longest if stream.seekable() else 0, len(layout.names))
-        table = _read_body(stream, layout, separator, decimal_mark or ".")
+        # Between semicolons a point may mark thousands, so Arrow must then leave it as text.
+        mark = decimal_mark or (";" if separator == ";" else ".")
+        table = _read_body(stream, layout, separator, mark)
     require_size(table.num_rows, table.num_columns)
     columns = []
     for name in layout.names:
@@ -68,6 +71,16 @@ def read_delimited(open_stream: Opener) -> RawTable:
     _check_quotes(columns, separator)
     columns = without_margins(columns, layout.notes)
     return RawTable(columns, layout.notes, all_text=True, decimal_mark=decimal_mark)
+
+
+def _require_fit(open_stream: Opener, row_bytes: int, columns: int) -> None:
+    """Refuse a table past the limits. Only unpacking a compressed file tells its size."""
+    with open_stream() as stream:
+        size = stream.size() if stream.seekable() else 0
+        require_size(size // row_bytes, columns)
+        while not stream.seekable() and (block := stream.read_buffer(UNPACKED_BYTES)):
+            size += len(block)
+            require_size(size // row_bytes, columns)
 
 
 def _is_padded(lines: list[str], separator: str) -> bool:

@@ -1,7 +1,7 @@
 """From a table to a dataset, with a note for every decision that a user should know of."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, TypeAlias, get_args
@@ -74,7 +74,8 @@ def encode(
     _check_options(kind, bins, missing)
     if isinstance(source, str | PathLike):
         source = read_table(source)
-    as_it_is = kind != "discrete" and not (len(empty) or len(categorical) or len(ignore))
+    markers, declared, ignored = map(_several, (empty, categorical, ignore))
+    as_it_is = kind != "discrete" and not (markers or declared or ignored)
     if as_it_is and (plain := plain_measurements(source)):
         values, keys = plain
         names = tuple(map(str, keys))
@@ -82,7 +83,7 @@ def encode(
         return _table(Dataset(values), names, keys, range(len(names)), [])
     raw = source if isinstance(source, RawTable) else table_of(source)
     notes = list(raw.notes)
-    keys, columns = clean_columns(raw, empty, categorical, ignore, notes)
+    keys, columns = clean_columns(raw, markers, declared, ignored, notes)
     names = tuple(column.name for column in columns)
     rows = len(columns[0].values) if columns else 0
     _check_shape(names, rows)
@@ -98,6 +99,11 @@ def encode(
     else:
         dataset = as_discrete(names, variables, rows, bins, notes)
     return _table(dataset, names, keys, usable, notes)
+
+
+def _several(values: Iterable[Hashable] | Hashable) -> list[Hashable]:
+    """One name or value may stand for a list of one."""
+    return [*values] if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
 def _table(

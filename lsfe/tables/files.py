@@ -63,7 +63,7 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}: this is not UTF-8 text; save it as CSV UTF-8") from None
-    except (OSError, csv.Error, pa.ArrowException) as error:
+    except (OSError, OverflowError, csv.Error, pa.ArrowException) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"{path}: cannot be read ({cause}); check or save it again") from None
 

@@ -66,13 +66,13 @@ def values_of(name: str, numbers: Sequence[Spelt], file_mark: str | None) -> NDA
     """The values of one column's numbers. Raises InputError where they can be read two ways."""
     mark = decimal_mark_of(numbers) or file_mark
     if mark is None:
-        with_comma = [number for number in numbers if "," in number.digits]
-        # If all have the comma, the two readings differ only in the unit.
-        if 0 < len(with_comma) < len(numbers) and all(len(n.marks) == 2 for n in numbers):
+        marked = [number for number in numbers if re.search("[.,]", number.digits)]
+        # If all have the mark, the two readings differ only in the unit.
+        if 0 < len(marked) < len(numbers) and all(len(n.marks) == 2 for n in numbers):
             raise InputError(
-                f"in column {quoted(name)}, the comma of {quoted(with_comma[0].digits)} may mark "
-                "decimals or thousands; save the numbers without thousands separators, "
-                "and with a decimal point"
+                f"in column {quoted(name)}, the sign in {quoted(marked[0].digits)} may mark "
+                "decimals or thousands; save the table with commas between its cells, "
+                "decimal points, and no thousands separators"
             )
         mark = "."
     for number in numbers:

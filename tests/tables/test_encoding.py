@@ -143,6 +143,11 @@ def test_the_user_can_say_what_means_empty(measured):
     assert encode(frame, empty=["NA", "-999"]).rows == ROWS - 2
 
 
+def test_one_number_may_stand_for_a_list():
+    table = encode(np.array([[0, 1, 5], [1, 0, 6], [2, -9, 5]] * 4), ignore=0, empty=-9)
+    assert (table.keys, table.rows) == ((1, 2), 8)
+
+
 @pytest.mark.parametrize(
     ("source", "options", "message"),
     [

@@ -46,6 +46,7 @@ FORMS = {
     "numpy's header": "# " + FRAME.to_csv(index=False, sep=" "),
     "spaces before quotes": FRAME.to_csv(index=False, quoting=2).replace(",", ", "),
     "decimal commas": FRAME.to_csv(index=False, sep=";", decimal=","),
+    "semicolons and points": FRAME.to_csv(index=False, sep=";"),
     "thousands commas": with_income("{:,.2f}".format),
     "thousands points": with_income(lambda x: f"{x:,.2f}".translate({44: 46, 46: 44}), ";"),
     "accounts": with_income(lambda x: f"${x:,.2f}" if x > 0 else f"({-x})"),
@@ -134,12 +135,14 @@ def test_na_is_empty_among_numbers_and_a_level_among_words(tmp_path):
         (PLAIN + "yes,NA,inf,1\n", "`income` is infinite in data row 41"),
         (with_income(lambda x: f"{x} {'kg' if x > 99 else 'lb'}"), "mixes the units"),
         (with_income("{:,.0f}".format, ";"), "may mark decimals or thousands"),
+        (with_income("{:,.0f}".format, ";").replace(",", "."), "may mark decimals or thousands"),
+        ("a,b\n0000-01-01,1\n2020-01-01,2\n", "date value out of range"),
         (PLAIN.replace("visits", "income"), "several columns are named `income`"),
         (PLAIN.replace("York", "Zürich").encode("cp1252"), "save it as CSV UTF-8"),
         (PLAIN.encode("utf-16"), "save it as CSV UTF-8"),
         (PLAIN.encode() + BODY.encode() * 30 + b"yes,Z\xfcrich,1,1\n", "CSV UTF-8"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_a_file_that_cannot_be_read_gets_one_line(tmp_path, text, message):
     with pytest.raises(InputError, match=message) as caught:
@@ -160,6 +163,20 @@ def test_a_table_past_the_limits_is_refused(tmp_path):
         encode(np.broadcast_to(0.0, (columns.MOST_CELLS, 2)))
     with pytest.raises(InputError, match="no such file"):
         read_table(tmp_path / "absent.csv")
+
+
+@pytest.mark.parametrize("name", ["table.csv", "table.csv.gz", "aligned.txt"])
+def test_a_file_past_the_limits_is_refused_before_it_is_parsed(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(columns, "MOST_CELLS", 1000)
+    text = FORMS["aligned" if name == "aligned.txt" else "plain"].encode() * 50 + b"\xff"
+    with pytest.raises(InputError, match="use a sample"):
+        read_table(written(tmp_path, gzip.compress(text) if ".gz" in name else text, name))
+
+
+def test_decimals_that_first_come_late_between_semicolons_are_read(tmp_path):
+    frame = pd.DataFrame({"a": [*range(0, 400, 2), 1.234, 0.5], "b": [*range(0, 606, 3)]})
+    text = frame.to_csv(sep=";", index=False, float_format="%g")
+    assert (encode(written(tmp_path, text)).dataset.values == frame.to_numpy()).all()
 
 
 def test_reading_a_file_does_not_import_pandas(tmp_path):

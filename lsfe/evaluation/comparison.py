@@ -71,7 +71,12 @@ def entries_for(
     scores: Sequence[str], searches: Sequence[SearchSettings], kind: Kind
 ) -> list[Entry]:
     """Every score under every search. Raises at once for a score that cannot be read."""
-    resolved = {name: resolve_score(name, kind) for name in scores}
+    resolved = {}
+    for name in scores:
+        try:
+            resolved[name] = resolve_score(name, kind)
+        except ScoreError as error:
+            raise ScoreError(f"{name}: {error}") from None
     entries = {}
     for settings in searches:
         for name, score in resolved.items():

@@ -61,7 +61,8 @@ def as_text(summary: dict[str, Any]) -> str:
     def errors(result: dict[str, Any]) -> list[str]:
         paired = [_shown(result["differences"]["shd"], "+.1f"), _shown(result["shd_ratio"], ".2f")]
         return [
-            _shown(result["metrics"]["shd"], ".1f"),
+            # Student's interval can reach below 0, where no SHD is.
+            _shown({k: v and max(v, 0) for k, v in result["metrics"]["shd"].items()}, ".1f"),
             *(["", ""] if result is results[0] else paired),
             f"{result['median_seconds']:.3f}" if result["search"] else "",
         ]

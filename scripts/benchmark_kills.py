@@ -1,7 +1,5 @@
 """SIGKILLs the driver of a real run at random moments, and prints a Markdown table.
 
-    python scripts/benchmark_kills.py [KILLS]
-
 The killed process is a real `lsfe run` or `lsfe resume`, with Ray and a scripted endpoint, on a
 machine made of Linux namespaces. After each kill a copy of the folder is resumed to its end. That
 resume has the real loop, store, worker and sandbox, but no Ray, which would double the time.
@@ -20,6 +18,7 @@ from collections import Counter
 from pathlib import Path
 from unittest import mock
 
+import click
 import psutil
 
 import lsfe
@@ -79,7 +78,7 @@ def kill(driver: Driver, start_up: float, work: float) -> bool:
     return run.entry.returncode != 0
 
 
-def main(scratch: Path, driver: Driver, kills: int) -> None:
+def measure(scratch: Path, driver: Driver, kills: int) -> None:
     driver.allow(ALL)
     started, run = time.monotonic(), driver.start("--workers", 1)
     until(lambda: driver.host.processes(SANDBOX))
@@ -123,8 +122,14 @@ def main(scratch: Path, driver: Driver, kills: int) -> None:
     sys.exit(same < kills or asked_again > 0)
 
 
-if __name__ == "__main__":
+@click.command(help=__doc__)
+@click.argument("kills", default=30, type=click.IntRange(1))
+def main(kills: int) -> None:
     if obstacle():
         sys.exit(obstacle())
     with Network() as network, tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), Driver(network.host("alone")), int([*sys.argv[1:], 30][0]))
+        measure(Path(scratch), Driver(network.host("alone")), kills)
+
+
+if __name__ == "__main__":
+    main()

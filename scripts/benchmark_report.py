@@ -1,16 +1,15 @@
-"""Time writing and opening the report of a run with made-up candidates. Needs Chromium.
-
-python scripts/benchmark_report.py [CANDIDATES ...]
-"""
+"""Time writing and opening the report of a run with made-up candidates. Needs Chromium."""
 
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import click
+
 from reporting import print_head, print_row
+from running import output_of
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -21,16 +20,17 @@ REPEATS = 5
 PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
-def main() -> None:
+@click.command(help=__doc__)
+@click.argument("candidates", nargs=-1, type=click.IntRange(1))
+def main(candidates: tuple[int, ...]) -> None:
     if not EXECUTABLE:
         sys.exit("skipped: Chromium is not on PATH")
     print_head("Candidates", "`lsfe report` (s)", "Page (MB)", "Open, median and slowest of 5 (s)")
-    for count in map(int, sys.argv[1:] or (200, 5000)):
+    for count in candidates or (200, 5000):
         with tempfile.TemporaryDirectory() as name, chromium() as browser:
             report = store_run(Path(name), count) / "report.html"
             started = time.perf_counter()
-            command = [sys.executable, "-m", "lsfe", "report", name]
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+            output_of("report", name)
             writing, openings = time.perf_counter() - started, []
             for _ in range(REPEATS):
                 page = browser.new_page()

@@ -9,7 +9,6 @@ import asyncio
 import contextlib
 import itertools
 import json
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -27,22 +26,11 @@ from lsfe.evolution.proposers.interface import Request
 from lsfe.scores import parse_score, resolve_score
 from lsfe_prompts import extract_score
 from reporting import print_head, print_row, shown, shown_mean
+from running import cpu_seconds, family_of, lsfe_command, output_of
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 FRESH_WORLDS = 150
 JUDGED = 8
-
-
-def lsfe_command(*arguments):
-    return [sys.executable, "-m", "lsfe", *map(str, arguments)]
-
-
-def output_of(*arguments):
-    return subprocess.run(lsfe_command(*arguments), check=True, stdout=subprocess.PIPE).stdout
-
-
-def family_of(process):
-    return [process, *process.children(recursive=True)]
 
 
 def timed_run(folder, *arguments):
@@ -100,11 +88,6 @@ def networks(out):
     )
 
 
-def cpu_seconds():
-    """Of this process and all below it: the driver, Ray, the worker and the sandbox's forks."""
-    return sum(sum(each.cpu_times()[:4]) for each in family_of(psutil.Process()))
-
-
 async def judging():
     config = load_config({"preset": "paper", "fitness": {"searches": ["hc"]}})
     (search,) = config.fitness.settings_of(("hc",))
@@ -121,10 +104,13 @@ async def judging():
 
         async def cost(code):
             # Untrusted and new each time, as a model's candidate is, so that nothing is reused.
-            score, before = parse_score(f"{code}\n# {next(numbers)}\n"), cpu_seconds()
+            score, before = (
+                parse_score(f"{code}\n# {next(numbers)}\n"),
+                cpu_seconds(psutil.Process()),
+            )
             answer = await pool.perform(Trial(score, search, "train", range(10)))
             assert len(answer.value) == 10
-            return cpu_seconds() - before
+            return cpu_seconds(psutil.Process()) - before
 
         await cost(resolve_score("k2", "discrete").source)  # This warms the worlds.
         for name, codes in groups.items():

@@ -1,21 +1,18 @@
 """How a long run's size tells on lsfe. Prints Markdown tables.
 
-    python scripts/benchmark_storage.py [large] [memory] [--stored N] [--judged N]
-
 `large`, the default, times commands on a made-up run of 100,000 candidates. `memory` watches each
 process of a real run of 5,000 candidates, on one tiny world so that it takes minutes.
 """
 
-import argparse
 import contextlib
 import json
 import sqlite3
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
+import click
 import psutil
 
 from lsfe.config import load_config
@@ -26,8 +23,8 @@ from lsfe.scores import resolve_score
 from lsfe_storage import Writer
 from lsfe_storage.models import ConfigVersion
 from reporting import print_head, print_row
+from running import cpu_seconds, family_of, lsfe_command
 
-LSFE = (sys.executable, "-m", "lsfe")
 BROOD, POPULATION = 20, 5
 PROMPT_LETTERS = 4000
 CHEAP = """
@@ -85,7 +82,7 @@ def made_up_run(folder: Path, count: int) -> None:
 def timed(*arguments: object) -> str:
     """A command's wall time, its time until its first output, its CPU time and its memory."""
     started = time.monotonic()
-    with psutil.Popen([*LSFE, *map(str, arguments)], stdout=subprocess.PIPE) as command:
+    with psutil.Popen(lsfe_command(*arguments), stdout=subprocess.PIPE) as command:
         command.stdout.read(1)
         first, most = time.monotonic() - started, 0
         while command.stdout.read(1 << 20):
@@ -101,16 +98,12 @@ def resumed(folder: Path) -> str:
     with Run(folder) as run:
         before = run.totals().cpu_seconds
     started = time.monotonic()
-    with psutil.Popen([*LSFE, "resume", folder], stderr=subprocess.DEVNULL) as driver:
+    with psutil.Popen(lsfe_command("resume", folder), stderr=subprocess.DEVNULL) as driver:
         with Run(folder) as run:
             while run.totals().cpu_seconds == before:
                 assert driver.poll() is None, run.totals().halt
                 time.sleep(0.1)
-        seconds, family = time.monotonic() - started, [driver, *driver.children(recursive=True)]
-        cpu = 0.0
-        for process in family:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                cpu += sum(process.cpu_times()[:4])
+        seconds, cpu = time.monotonic() - started, cpu_seconds(driver)
         driver.terminate()
     return f"a worker's first answer in {seconds:.1f} s ({cpu:.1f} s of CPU)"
 
@@ -128,7 +121,7 @@ def large(folder: Path, count: int) -> None:
 def megabytes(driver: psutil.Process) -> list[int]:
     """Resident memory by role. A sandbox's short-lived forks are left out."""
     totals = dict.fromkeys(ROLES, 0)
-    for process in (driver, *driver.children(recursive=True)):
+    for process in family_of(driver):
         with contextlib.suppress(psutil.Error):
             line = " ".join(process.cmdline()[:4])
             for role, words in ROLES.items():
@@ -140,7 +133,7 @@ def megabytes(driver: psutil.Process) -> list[int]:
 
 def memory(folder: Path, count: int) -> None:
     (folder / "cheap.toml").write_text(CHEAP)
-    command = [*LSFE, "run", folder / "cheap.toml", "--out", folder, "--workers", "1"]
+    command = lsfe_command("run", folder / "cheap.toml", "--out", folder, "--workers", 1)
     print_head("Candidates", *(f"{role}, MB" for role in ROLES))
     with psutil.Popen(command, stderr=subprocess.DEVNULL) as driver:
         for mark in (count // 10, *range(count // 5, count + 1, count // 5)):
@@ -161,13 +154,16 @@ def _judged(folder: Path) -> int:
     return last.candidates if last else 0
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("parts", nargs="*", default=["large"])
-    parser.add_argument("--stored", type=int, default=100_000)
-    parser.add_argument("--judged", type=int, default=5_000)
-    options = parser.parse_args()
-    parts = {"large": (large, options.stored), "memory": (memory, options.judged)}
-    for part, count in [parts[name] for name in options.parts]:
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice(["large", "memory"]))
+@click.option("--stored", default=100_000, help="Candidates for `large`.")
+@click.option("--judged", default=5_000, help="Candidates for `memory`.")
+def main(parts: tuple[str, ...], stored: int, judged: int) -> None:
+    for name in parts or ["large"]:
+        part, count = (large, stored) if name == "large" else (memory, judged)
         with tempfile.TemporaryDirectory() as scratch:
             part(Path(scratch), count)
+
+
+if __name__ == "__main__":
+    main()

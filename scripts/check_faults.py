@@ -1,7 +1,5 @@
 """Breaks real runs, on machines made of Linux namespaces, and prints a Markdown table.
 
-    python scripts/check_faults.py [SCENARIO]...
-
 Each scenario must end with the result of an undisturbed run, and leave nothing behind. `compose`
 needs `docker-compose` (but no engine), `ray[default]` and strace.
 """
@@ -15,6 +13,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+import click
 
 from reporting import print_head, print_row
 
@@ -214,9 +214,11 @@ def compose(network: Network) -> dict:
 SCENARIOS = {s.__name__: s for s in (deaths, stops, disk, refusals, crashes, compose)}
 
 
-def main(names: list[str]) -> None:
-    if obstacle() or set(names) - {*SCENARIOS}:
-        sys.exit(obstacle() or f"the scenarios are {', '.join(SCENARIOS)}")
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(list(SCENARIOS)))
+def main(names: tuple[str, ...]) -> None:
+    if obstacle():
+        sys.exit(obstacle())
     print_head("Scenario", "Faults", "Same result", "Seconds")
     results = []
     for scenario in (undisturbed, *(SCENARIOS[name] for name in names or SCENARIOS)):
@@ -229,4 +231,4 @@ def main(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

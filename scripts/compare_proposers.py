@@ -12,15 +12,14 @@ import sys
 import tomllib
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import click
 
 import lsfe
 from lsfe.evaluation.intervals import ratio_interval
-from lsfe.runs.folder import DATABASE
 from lsfe.runs.run import BIC
 from reporting import print_table, shown_ratio
+from running import finished_run
 
 NOT_PROPOSED = ("seed", "baseline", "tuning")
 FATES = ("unusable reply", "invalid", "failed", "duplicate")
@@ -48,7 +47,7 @@ def main(
     # The budget ends each run: no generation has fewer than one candidate.
     shared = values | {"generations": candidates, "budget": {"candidates": candidates}}
     runs = {
-        name: [finished(each | {"seed": n}, out / f"{folder}-{n}") for n in range(repeats)]
+        name: [finished_run(each | {"seed": n}, out / f"{folder}-{n}") for n in range(repeats)]
         for name, folder, each in [
             (model, "model", shared | {"model": endpoint}),
             ("built-in", "built-in", shared),
@@ -61,13 +60,6 @@ def main(
     print(f"\nThe model's winners make {ratio} of the SHD of the built-in proposer's.")
     print("Usable replies hold a score that runs, duplicates included. Intervals are 95%, over")
     print("test worlds: they leave out the luck of a run, which the column by run shows.")
-
-
-def finished(config: dict[str, Any], folder: Path) -> lsfe.Run:
-    print(f"Working on {folder}", file=sys.stderr)
-    if (folder / DATABASE).exists():
-        return lsfe.resume(folder, config)
-    return lsfe.run(config, folder)
 
 
 def row(runs: list[lsfe.Run]) -> list[object]:

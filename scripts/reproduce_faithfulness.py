@@ -159,16 +159,18 @@ def report_grid(count, penalty, by_cell):
 
 
 @click.command(help=__doc__)
-@click.option("--quick", is_flag=True, help="300 trials of each example and 3 of each setting.")
+@click.option("--quick", is_flag=True, help="At most 300 trials of an example, 3 of a setting.")
 @click.option("--examples", default=2000, type=click.IntRange(0), help="Trials of each example.")
 @click.option("--models", default=10, type=click.IntRange(0), help="Trials of each grid setting.")
 @click.option("--penalty", default=0.5, help="BIC's cost of a parameter, in units of log(rows).")
 @click.option("--by-setting", is_flag=True, help="Also print each setting, as the figures do.")
 def main(quick, examples, models, penalty, by_setting):
+    if quick:
+        examples, models = min(examples, 300), min(models, 3)
     if examples:
-        report_examples(300 if quick else max(examples, 2), penalty)
+        report_examples(examples, penalty)
     if models:
-        report_grid(3 if quick else max(models, 2), penalty, by_setting)
+        report_grid(models, penalty, by_setting)
 
 
 if __name__ == "__main__":

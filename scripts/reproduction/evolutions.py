@@ -5,11 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-import click
-
-import lsfe
-from lsfe.runs.folder import DATABASE
 from lsfe.scores import parse_score
+from running import finished_run
 
 PAPER = Path(__file__).parents[2] / "configs" / "paper.toml"
 USUAL = "seed and prompt"
@@ -47,12 +44,7 @@ class Evolutions:
         config |= {"data": kind, "seed": repeat, "model": self.model or None}
         writer = f"model-{quote(self.model['name'], safe='')}" if self.model else "built-in"
         folder = self.folder / writer / f"{kind}-{hint.replace(' ', '-')}-{repeat}"
-        if (folder / DATABASE).exists():
-            run = lsfe.resume(folder, config, workers=self.workers)
-        else:
-            click.echo(f"Evolving {folder}", err=True)
-            run = lsfe.run(config, folder, workers=self.workers)
-        with run:
+        with finished_run(config, folder, self.workers) as run:
             trusted = not any(version.values["model"] for version in run.configs())
             members = run.population(run.last_generation().number)
         return [parse_score(member.code, trusted=trusted) for member in members]

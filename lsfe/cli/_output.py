@@ -38,11 +38,20 @@ def failures_in_one_line(context: click.Context) -> Iterator[None]:
     except LsfeError as error:
         _fail(str(error), error.exit_code)
     except OSError as error:
+        _abandon_unwritable_output()
         place = f"{error.filename}: " if error.filename else ""
         remedy = f"; {_REMEDIES[error.errno]}" if error.errno in _REMEDIES else ""
         _fail(f"{place}{error.strerror or error}{remedy}", LsfeError.exit_code)
     except KeyboardInterrupt as error:
         _fail(str(error) or "interrupted", Stopped.exit_code)
+
+
+def _abandon_unwritable_output() -> None:
+    """Python would try once more as it exits, and fail with a code of its own."""
+    try:
+        click.echo(nl=False)
+    except OSError:
+        sys.stdout = None
 
 
 def _fail(message: str, exit_code: int) -> NoReturn:

@@ -68,7 +68,7 @@ def _line(progress: "Progress") -> str:
         return "Starting (the first run on a machine also compiles the engine)"
     parts = [f"generation {progress.generation}/{progress.generations}"]
     if progress.best_fitness is not None and progress.bic_fitness is not None:
-        parts.append(f"best {progress.best_fitness:.3f} vs BIC {progress.bic_fitness:.3f}")
+        parts.append(f"fittest {progress.best_fitness:.3f} vs BIC {progress.bic_fitness:.3f}")
     if progress.generation >= progress.generations:
         parts.append("testing the winner")
     elif progress.seconds_left is not None:

@@ -1,5 +1,7 @@
 import errno
 import os
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -33,6 +35,18 @@ def test_a_mistyped_command_gets_one_line_and_changes_nothing(arguments, message
     assert result.stderr.startswith("lsfe: ")
     assert message in result.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="/dev/full is Linux's")
+def test_a_full_output_gets_one_line_and_a_closed_pipe_none(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    reading, closed = os.pipe()
+    os.close(reading)
+    for output, lines in ((os.open("/dev/full", os.O_WRONLY), 1), (closed, 0)):
+        command = [sys.executable, "-m", "lsfe", "init"]
+        result = subprocess.run(command, stdout=output, stderr=subprocess.PIPE)
+        os.close(output)
+        assert (result.returncode, result.stderr.count(b"\n")) == (1, lines)
 
 
 def test_no_command_shows_the_commands():

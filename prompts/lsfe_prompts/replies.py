@@ -1,6 +1,7 @@
 """Finds the score in a model's reply. Nothing here runs the text."""
 
 import ast
+import contextlib
 import itertools
 import re
 import textwrap
@@ -11,8 +12,10 @@ from functools import lru_cache
 ENTRY_POINTS = ("score", "subscoreLLM")
 LONGEST_REPLY = 1_000_000
 LONGEST_BLOCK = 50_000
-_DEFINITIONS = ast.FunctionDef | ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign
-_FENCE = re.compile(r"```+[\w+-]*|~~~+[\w+-]*|</?code>")
+_IMPORTS = ast.Import | ast.ImportFrom
+_DEFINITIONS = ast.FunctionDef | _IMPORTS | ast.Assign | ast.AnnAssign | ast.AugAssign
+# Tildes also decorate comments, so they are a fence only on a line of their own.
+_FENCE = re.compile(r"```+[\w+-]*|^ *~~~+[\w+-]* *$|</?code>", re.MULTILINE)
 _CODE_START = re.compile(r"def \w+\(|import \w|from [\w.]+ import |@\w|\w+ *= *\S")
 _ENTRY_POINT = re.compile(rf"\bdef +({'|'.join(ENTRY_POINTS)}) *\(")
 
@@ -39,37 +42,40 @@ def extract_score(text: str | None, finish_reason: str) -> str:
     answer = text.rpartition("</think>")[2].partition("<think>")[0]
     statements: list[tuple[ast.stmt, str]] = []
     fault = "the reply defines no function named `score`"
-    for block in _blocks("\n".join(answer.splitlines())):
-        try:
-            statements += _statements(block)
-        except SyntaxError as error:
-            if _ENTRY_POINT.search(block):
-                line = (error.text or "").strip()[:120]
-                fault = f"the score is not valid Python: {error.msg}, in `{line}`"
+    for part in _FENCE.split("\n".join(answer.splitlines())):
+        with contextlib.suppress(SyntaxError):
+            statements += _statements(textwrap.dedent(part))
+            continue
+        for block in _blocks(part):
+            try:
+                statements += _statements(block)
+            except SyntaxError as error:
+                if _ENTRY_POINT.search(block):
+                    line = (error.text or "").strip()[:120]
+                    fault = f"the score is not valid Python: {error.msg}, in `{line}`"
     last = _last_score([node for node, _ in statements])
     if last is None:
         raise UnusableReply(fault)
     return _with_dependencies(statements, last)
 
 
-def _blocks(answer: str) -> list[str]:
-    """The runs of lines that look like code, whether or not they are fenced."""
+def _blocks(text: str) -> list[str]:
+    """The runs of lines that look like code, in text that is not Python as a whole."""
     blocks: list[list[str]] = []
-    for part in _FENCE.split(answer):
-        margin = None
-        in_string = False
-        for line in part.split("\n"):
-            body = line.lstrip()
-            indent = len(line) - len(body)
-            if margin is not None and (in_string or indent > margin or body[:1] in "#)]}"):
-                blocks[-1].append(line)
-            elif _CODE_START.match(body):
-                margin = indent
-                blocks.append([line])
-            else:
-                margin = None
-            if margin is not None and line.count('"""') % 2:
-                in_string = not in_string
+    margin = None
+    in_string = False
+    for line in text.split("\n"):
+        body = line.lstrip()
+        indent = len(line) - len(body)
+        if margin is not None and (in_string or indent > margin or body[:1] in "#)]}"):
+            blocks[-1].append(line)
+        elif _CODE_START.match(body):
+            margin = indent
+            blocks.append([line])
+        else:
+            margin = None
+        if margin is not None and line.count('"""') % 2:
+            in_string = not in_string
     return [textwrap.dedent("\n".join(lines)) for lines in blocks]
 
 
@@ -82,11 +88,13 @@ def _statements(block: str) -> list[tuple[ast.stmt, str]]:
     except (ValueError, RecursionError, MemoryError) as error:
         raise SyntaxError(str(error)) from None
     lines = block.split("\n")
-    return [
-        (node, "\n".join(lines[node.lineno - 1 : node.end_lineno]))
-        for node in nodes
-        if isinstance(node, _DEFINITIONS)
-    ]
+    found: list[tuple[ast.stmt, str]] = []
+    for node in nodes:
+        if isinstance(node, _DEFINITIONS):
+            found.append((node, "\n".join(lines[node.lineno - 1 : node.end_lineno])))
+        elif isinstance(node, ast.Try):
+            found += [(each, ast.unparse(each)) for each in node.body if isinstance(each, _IMPORTS)]
+    return found
 
 
 def _last_score(nodes: list[ast.stmt]) -> int | None:
@@ -116,9 +124,13 @@ def _with_dependencies(statements: list[tuple[ast.stmt, str]], last: int) -> str
     providers: dict[str, list[int]] = {}
     for position, (node, _) in enumerate(statements):
         for name in _bound(node):
-            # A helper replaces its drafts, but an assignment may build on an earlier one.
-            earlier = [] if isinstance(node, ast.FunctionDef) else providers.get(name, [])
-            providers[name] = [*earlier[-8:], position]
+            earlier = providers.get(name, [])
+            # A helper replaces its drafts, but an assignment may build on an earlier one. After
+            # the score, a new value for a constant belongs to an example or to the explanation.
+            if isinstance(node, ast.FunctionDef):
+                providers[name] = [position]
+            elif position < last or not earlier or earlier[0] > last:
+                providers[name] = [*earlier[-8:], position]
     providers[function.name] = []
     needed: set[int] = set()
     pending = [last]
@@ -141,7 +153,7 @@ def _with_dependencies(statements: list[tuple[ast.stmt, str]], last: int) -> str
 def _bound(node: ast.stmt) -> set[str]:
     if isinstance(node, ast.FunctionDef):
         return {node.name}
-    if isinstance(node, ast.Import | ast.ImportFrom):
+    if isinstance(node, _IMPORTS):
         return {(alias.asname or alias.name).partition(".")[0] for alias in node.names}
     return _names(ast.walk(node), ast.Store)
 

@@ -53,6 +53,33 @@ def test_it_keeps_the_imports_constants_and_helpers_that_the_score_uses():
     assert code.count("def half") == code.count("import") == 1
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("COST: float = 2\n", ""),
+        ("COST, OTHER = 2, 3\n", ""),
+        ("COST = 1\nCOST *= 2\n", ""),
+        (
+            "try:\n    from math import floor\nexcept ImportError:\n    pass\nCOST = floor(2.5)\n",
+            "",
+        ),
+        ("", "COST = 2\n"),
+        ("COST = 2\n", "if __name__ == '__main__':\n    COST = 7\n"),
+        ("COST = 2\n", "```\nFor large samples, try\nCOST = 5\n```\n"),
+    ],
+)
+def test_a_constant_keeps_the_value_that_the_score_was_given(before, after):
+    reply, namespace = fenced(f"{before}def score(rows):\n    return COST * rows\n{after}"), {}
+    exec(extract_score(reply, "stop"), namespace)
+    assert namespace["score"](3) == 6
+
+
+@pytest.mark.parametrize("middle", ["    # ~~~~ cost ~~~~", "    rows = (\n1 + rows)"])
+def test_no_line_cuts_a_function_in_half(middle):
+    code = f"def score(rows):\n    if not rows:\n        return 0\n{middle}\n    return rows\n"
+    assert extract_score(fenced(code), "stop") == code
+
+
 def test_the_papers_name_is_kept():
     code = "def subscoreLLM(child, parents, Data):\n    return 0.0\n"
     assert extract_score(fenced(code), "stop") == code

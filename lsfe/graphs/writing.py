@@ -16,7 +16,7 @@ from lsfe.graphs.edges import Measures, edges_of, to_networkx
 
 PICTURES = (".svg", ".png", ".pdf")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
-NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write_graph(

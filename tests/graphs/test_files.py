@@ -99,6 +99,11 @@ def test_names_stay_text(tmp_path):
     assert AWKWARD[4] in ElementTree.parse(tmp_path / "graph.svg").getroot().itertext()
 
 
+def test_characters_that_xml_cannot_hold_are_spelt_out(tmp_path):
+    write_graph(tmp_path / "graph.graphml", graph_of(2), ["a\x01", "b\ufffe\udc80"])
+    assert list(nx.read_graphml(tmp_path / "graph.graphml")) == [r"a\x01", r"b\ufffe\udc80"]
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [

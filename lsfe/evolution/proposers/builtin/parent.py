@@ -116,8 +116,8 @@ class Parent:
                 )
             ):
                 helper = ast.parse(self.definitions[name]).body[-1]
-                assert isinstance(helper, ast.FunctionDef)
-                return self._term(code, symbol, _phrase(ast.get_docstring(helper) or ""))
+                if isinstance(helper, ast.FunctionDef):
+                    return self._term(code, symbol, _phrase(ast.get_docstring(helper) or ""))
         return None
 
     def _slice(self, result: ast.expr) -> list[ast.stmt]:

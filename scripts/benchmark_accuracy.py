@@ -94,14 +94,12 @@ def samples_of(path, count, seed):
 def winner_without(path, folder):
     """The file of the score that a run would have chosen, had it never met this network.
 
-    The shipped config only validates on networks, and makes a finalist of all that it validates.
+    The shipped config only validates on networks, so it would have bred the same candidates.
     """
 
-    def loss(finalist):
-        results = run.results(finalist.digest, "validation")
-        return np.mean(
-            [r.loss for r in results if r.search == "iterated" and r.family != path.stem]
-        )
+    def loss(candidate):
+        results = run.results(candidate.digest, "validation")
+        return np.mean([r.loss for r in results if r.family != path.stem])
 
     with lsfe.Run(folder) as run:
         winner = min(run.validated(-1), key=loss)

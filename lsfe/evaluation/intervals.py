@@ -34,9 +34,10 @@ def ratio_interval(numerators: ArrayLike, denominators: ArrayLike) -> Interval:
     if not below.sum():
         return Interval(None)
     ratio = float(above.sum() / below.sum())
-    picks = np.random.default_rng(0).integers(len(above), size=(RESAMPLES, len(above)))
-    totals = below[picks].sum(axis=1)
+    random = np.random.default_rng(0)
+    resamples = (random.integers(len(above), size=len(above)) for _ in range(RESAMPLES))
+    sums, totals = np.transpose([(above[picks].sum(), below[picks].sum()) for picks in resamples])
     if len(above) < 2 or not totals.all():
         return Interval(ratio)
-    low, high = np.quantile(above[picks].sum(axis=1) / totals, [0.025, 0.975])
+    low, high = np.quantile(sums / totals, [0.025, 0.975])
     return Interval(ratio, float(low), float(high))

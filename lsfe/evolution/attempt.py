@@ -44,10 +44,10 @@ class Attempt:
         self._address, self._workers = address or job_address(), workers
         self._progress = progress
         self._interrupted = threading.Event()
-        if workers is not None and (self._address or workers < 1):
-            raise InputError(
-                "`workers` is 1 or more, and for local runs: a cluster lends all it has"
-            )
+        if workers is not None and self._address:
+            raise InputError("a cluster lends all its cores, so leave out `workers`")
+        if workers is not None and workers < 1:
+            raise InputError("`workers` must be 1 or more")
         if self._address and self._address != "auto":
             Address.parse(self._address)
         require_durable(folder)

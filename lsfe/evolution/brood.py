@@ -16,10 +16,9 @@ from lsfe.evolution.proposers.identity import fingerprint
 from lsfe.evolution.proposers.interface import Example, Operator, Request
 from lsfe.evolution.racing import advance, fitness_of, race
 from lsfe.evolution.tuning import tuned_score
+from lsfe.runs.run import GIVEN
 from lsfe_prompts import UnusableReply, extract_score
 from lsfe_storage.models import Candidate, Generation, StoredReply
-
-GIVEN = ("seed", "baseline")
 
 
 class Brood:

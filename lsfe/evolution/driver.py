@@ -13,7 +13,7 @@ from lsfe.evolution.progress import Progress
 from lsfe.release import release
 from lsfe.report import write_report
 from lsfe.runs import Run
-from lsfe.runs.folder import DATABASE, database_of, owning
+from lsfe.runs.folder import DATABASE, database_of, owning, require_vacant
 from lsfe_storage import Writer
 from lsfe_storage.models import ConfigVersion
 
@@ -40,7 +40,7 @@ def run(
     if out is None:
         raise InputError("name a folder for the run with `out`")
     folder = Path(out)
-    _require_vacant(folder)
+    require_vacant(folder)
     options = {"seed": seed, "generations": generations, "data": data}
     loaded = load_config(
         config,
@@ -51,9 +51,8 @@ def run(
         },
     )
     attempt = Attempt(folder, loaded, _is_trusted(loaded), address, workers, progress)
-    folder.mkdir(parents=True, exist_ok=True)
     with owning(folder):
-        _require_vacant(folder)
+        require_vacant(folder)
         Writer.create(folder / DATABASE, _version(loaded, 0))
         with Writer(folder / DATABASE) as store:
             attempt.work(store)
@@ -94,11 +93,6 @@ def resume(
         attempt.work(store)
     write_report(folder)
     return Run(folder)
-
-
-def _require_vacant(folder: Path) -> None:
-    if (folder / DATABASE).exists():
-        raise InputError(f"{folder} already holds a run; use `lsfe resume`, or another folder")
 
 
 def _version(config: Config, generation: int) -> ConfigVersion:

@@ -3,10 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from lsfe.runs import Run
+from lsfe.runs.run import GIVEN, Run
 from lsfe_storage.models import Candidate
 
-GIVEN = ("seed", "baseline")
 MOST_SHOWN = 10_000
 LEADERS = 10
 

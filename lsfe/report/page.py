@@ -15,9 +15,9 @@ from lsfe.report.details import PACK_SIZE, packed_details
 from lsfe.report.history import History
 from lsfe.report.plots import COLOURS, fitness_plot, lineage_plot
 from lsfe.runs import Run
+from lsfe.runs.folder import REPORT
 from lsfe.runs.run import BIC
 
-REPORT = "report.html"
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__, "assets"),
     autoescape=True,

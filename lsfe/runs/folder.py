@@ -11,6 +11,7 @@ from lsfe.errors import InputError
 
 DATABASE = "run.sqlite"
 LOCK = "run.lock"
+REPORT = "report.html"
 STOP_REQUEST = "stop"
 POLL_SECONDS = 0.1
 
@@ -24,10 +25,27 @@ def database_of(folder: Path) -> Path:
     raise InputError(f"{folder} holds no run (no {DATABASE}); {remedy}")
 
 
+def require_vacant(folder: Path) -> None:
+    """Refuse a folder in which a new run would destroy something."""
+    if (folder / DATABASE).exists():
+        raise InputError(f"{folder} already holds a run; use `lsfe resume`, or another folder")
+    for name in (REPORT, STOP_REQUEST):
+        # Beside a lock, these are what is left of a run.
+        if (folder / name).exists() and not (folder / LOCK).exists():
+            raise InputError(f"a run would overwrite {folder / name}; choose another folder")
+
+
 @contextlib.contextmanager
 def owning(folder: Path) -> Iterator[None]:
     """Be the folder's one writer. The kernel frees the lock however this process ends."""
-    with (folder / LOCK).open("a") as lock:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = (folder / LOCK).open("a")
+    except OSError as error:
+        raise InputError(
+            f"cannot write in {folder}: {error.strerror}; use another folder"
+        ) from None
+    with lock:
         # `is_running` holds the lock for an instant, so one refusal proves nothing.
         for _ in range(5):
             with contextlib.suppress(BlockingIOError):

@@ -11,6 +11,8 @@ from lsfe_storage.models import Candidate, Ending
 
 BIC = 1
 """The id of the baseline in every run."""
+GIVEN = ("seed", "baseline")
+"""The operators of the scores that a run starts with."""
 
 
 class Run(Reader):

@@ -89,12 +89,15 @@ def _read(name: str, kind: Kind) -> str:
                 if other != kind and name.lower() in _files(other):
                     raise InputError(f"`{name}` is for {other} data; for {kind} data use {names}")
             raise InputError(f"`{name}` is neither a file nor a score; use a file or {names}")
+        if path.is_dir():
+            raise InputError(f"{name} is a folder; for a run's score, use `lsfe export` first")
         with tokenize.open(path) as file:
             source = file.read(MAX_FILE_BYTES + 1)
     except (OSError, SyntaxError, ValueError) as error:
         if isinstance(error, InputError):
             raise
-        raise InputError(f"cannot read the score {name}: {error}") from None
+        cause = getattr(error, "strerror", error)
+        raise InputError(f"cannot read the score {name}: {cause}") from None
     if len(source) > MAX_FILE_BYTES:
         raise InputError(f"{name} is over {MAX_FILE_BYTES:,} bytes; give a score's Python file")
     return source

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from lsfe.dataset import Kind
 from lsfe.errors import ScoreError
+from lsfe.wording import printable
 
 SIZES = ("rows", "nodes", "parent_count")
 RAW = ("child", "parents", "data")
@@ -66,7 +67,7 @@ def parse_score(source: str, *, trusted: bool = False) -> Score:
     try:
         function = _entry_point(ast.parse(source))
     except SyntaxError as error:
-        raise ScoreError(f"line {error.lineno}: {error.msg}") from None
+        raise ScoreError(f"line {error.lineno or 1}: {error.msg}") from None
     except (ValueError, RecursionError, MemoryError) as error:
         raise ScoreError(f"the text cannot be read as Python: {error}") from None
     arguments = function.args
@@ -77,7 +78,7 @@ def parse_score(source: str, *, trusted: bool = False) -> Score:
     return Score(
         source=source,
         entry_point=function.name,
-        idea=" ".join((ast.get_docstring(function) or "").split()),
+        idea=" ".join(printable(ast.get_docstring(function) or "").split()),
         statistics=statistics_named(name for name in names if name not in defaults),
         constants={name: _number(name, node) for name, node in defaults.items()},
         trusted=trusted,
@@ -101,6 +102,8 @@ def _entry_point(module: ast.Module) -> ast.FunctionDef:
     for name in ENTRY_POINTS:
         if name in functions:
             return functions[name]
+    if "local_score" in functions:
+        raise ScoreError("this is an export for other programs; export it with `--format lsfe`")
     raise ScoreError("there is no top-level function named `score`")
 
 

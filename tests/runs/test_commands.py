@@ -82,3 +82,27 @@ def test_init_does_not_overwrite(tmp_path):
     assert command("init", tmp_path / "c.toml").exit_code == 0
     assert (tmp_path / "c.toml").read_text() == command("init").stdout
     assert command("init", tmp_path / "c.toml").exit_code == 2
+
+
+@pytest.mark.parametrize("name", ["report.html", "stop"])
+def test_a_run_overwrites_no_file_of_the_users(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match=f"would overwrite .*{name}"):
+        lsfe.run(TINY, tmp_path)
+    with pytest.raises(InputError, match="cannot write in"):
+        lsfe.run(TINY, tmp_path / name)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_text_that_utf8_cannot_hold_does_not_end_a_run(tmp_path):
+    half = "\\ud83d"
+    replies = [
+        penalised(2, idea=f"Half {half} an emoji."),
+        penalised(3, f'raise ValueError("{half}")'),
+    ]
+    with Endpoint([*replies, penalised(4)]) as endpoint:
+        model = {"name": "m", "base_url": endpoint.url, "parallel": 1}
+        lsfe.run(tiny(model=model, generations=0, evolution={"repair": False}), tmp_path)
+    _, first, second, _ = outcome(tmp_path)["candidates"]
+    assert first["idea"] == "Half an emoji."
+    assert "ValueError" in second["error"]

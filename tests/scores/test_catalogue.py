@@ -30,7 +30,7 @@ def test_a_file_is_read_but_neither_trusted_nor_run(tmp_path, encoding):
         ("bic:cost=1", "no constant `cost`; it has penalty"),
         ("bic:penalty=high", "sets no number"),
         ("bic:penalty=nan", "finite"),
-        (".", "cannot read"),
+        (".", "is a folder.*lsfe export"),
     ],
 )
 def test_a_bad_name_says_what_is_wrong(spec, message):
@@ -47,6 +47,8 @@ def test_a_bad_name_says_what_is_wrong(spec, message):
         ("def score(*rows): ...", "plain parameters"),
         ("def score(rows=1): ...", "takes no default"),
         ("def score(rows, a=[]): ...", "finite number"),
+        ("def local_score(child, parents, data): pass", "--format lsfe"),
+        ("\0", "^line 1|cannot be read"),
     ],
 )
 def test_a_malformed_score_says_what_is_wrong(source, message):

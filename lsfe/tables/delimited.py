@@ -11,12 +11,13 @@ from pyarrow import csv as arrow_csv
 
 from lsfe.errors import InputError
 from lsfe.tables.arrow import column_of
-from lsfe.tables.columns import Column, RawTable, require_size
+from lsfe.tables.columns import MOST_COLUMNS, Column, RawTable, require_size
 from lsfe.tables.layout import DECORATION, Layout, find_layout, find_separator, split_rows
 from lsfe.tables.margins import without_margins
 from lsfe.tables.numbers import NO_VALUES, decimal_mark_of, spelt
 from lsfe.wording import counted, listed, quoted
 
+GLANCED_LINES = 8
 SAMPLE_LINES = 120
 SAMPLE_CELLS = 2_000
 MOST_REMARKS = 20
@@ -42,7 +43,9 @@ def opener_of(rows: Iterable[Iterable[object]]) -> Opener:
 def read_delimited(open_stream: Opener) -> RawTable:
     """Work out the layout from the first lines, then let Arrow read the rest."""
     with lines_of(open_stream()) as text:
-        lines = list(islice(text, SAMPLE_LINES))
+        lines = list(islice(text, GLANCED_LINES))
+        _require_narrow(lines)
+        lines += islice(text, SAMPLE_LINES - GLANCED_LINES)
     separator = find_separator(lines)
     rows = split_rows(lines, separator)
     if not rows:
@@ -71,6 +74,15 @@ def read_delimited(open_stream: Opener) -> RawTable:
     _check_quotes(columns, separator)
     columns = without_margins(columns, layout.notes)
     return RawTable(columns, layout.notes, all_text=True, decimal_mark=decimal_mark)
+
+
+def _require_narrow(lines: list[str]) -> None:
+    """Refuse a table of far too many columns at a glance, as finding its layout takes long."""
+    if lines and len(lines[-1]) > MOST_COLUMNS:
+        rows = split_rows(lines, find_separator(lines))
+        width = min((len(row.cells) for row in rows[-3:]), default=0)
+        if width > 2 * MOST_COLUMNS:
+            require_size(0, width)
 
 
 def _require_fit(open_stream: Opener, row_bytes: int, columns: int) -> None:

@@ -173,6 +173,12 @@ def test_a_file_past_the_limits_is_refused_before_it_is_parsed(tmp_path, monkeyp
         read_table(written(tmp_path, gzip.compress(text) if ".gz" in name else text, name))
 
 
+def test_a_very_wide_file_is_refused_from_its_first_lines(tmp_path):
+    text = ("1," * 19_999 + "1\n").encode() * 20 + b"\xff"
+    with pytest.raises(InputError, match="20,000 columns"):
+        read_table(written(tmp_path, text))
+
+
 def test_decimals_that_first_come_late_between_semicolons_are_read(tmp_path):
     frame = pd.DataFrame({"a": [*range(0, 400, 2), 1.234, 0.5], "b": [*range(0, 606, 3)]})
     text = frame.to_csv(sep=";", index=False, float_format="%g")

@@ -16,6 +16,7 @@ def together(*options: Decorator) -> Decorator:
     return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
+SEARCH_KEYS = ("effort", "max_parents", "test", "level", "alpha")
 search_options = together(
     click.option("--effort", type=float, help="Multiplies the work of iterated and tabu."),
     click.option("--max-parents", type=int, metavar="N", help="The most parents of any node."),

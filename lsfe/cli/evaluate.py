@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lsfe.cli._options import search_options
+from lsfe.cli._options import SEARCH_KEYS, search_options
 from lsfe.cli._output import tell
 from lsfe.cli._worlds import chosen_config, world_options
 from lsfe.errors import InputError, ScoreError
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 DEFAULT_WORLDS = 30
 MOST_WORLDS = 100_000
-SEARCH_OPTIONS = ("effort", "max_parents", "test", "level", "alpha")
 
 
 @click.command("evaluate")
@@ -73,7 +72,7 @@ def command(
     from lsfe.worlds import draw_world
     from lsfe.worlds.plan import fresh_plan
 
-    changes = {key: value for key in SEARCH_OPTIONS if (value := options.pop(key)) is not None}
+    changes = {key: value for key in SEARCH_KEYS if (value := options.pop(key)) is not None}
     if table or truth or directed:
         kind = options.pop("data")
         if not (table and truth) or count or any(options.values()):

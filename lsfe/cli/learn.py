@@ -9,6 +9,8 @@ from typing import Any
 
 import click
 
+from lsfe.cli._options import KIND, search_options
+from lsfe.cli._output import tell
 from lsfe.discovery.registry import PLAIN_SEARCHES
 from lsfe.errors import InputError, ScoreError
 
@@ -43,10 +45,7 @@ PROGRESS_SECONDS = 10
 @click.option("--seed", default=0, show_default=True, help="Of the search and the resamples.")
 @click.option("--dag", is_flag=True, help="Direct every edge, even where the data leaves it open.")
 @click.option("--bootstrap", default=0, metavar="N", help="Edge confidence from N resamples.")
-@click.option("--effort", type=float, help="Multiplies the work of iterated and tabu.")
-@click.option("--test", metavar="NAME", help="Of independence: fisher-z, chi-square or g2.")
-@click.option("--level", type=float, help="Of the independence tests.  [default: 0.01]")
-@click.option("--alpha", type=float, help="Of the conservative rule, 0 to 0.5.  [default: 0.4]")
+@search_options
 @click.option(
     "--require",
     "required",
@@ -68,12 +67,11 @@ PROGRESS_SECONDS = 10
     metavar="A,B,...",
     help="Columns that cannot cause those of an earlier --tier. Repeatable.",
 )
-@click.option("--max-parents", type=int, metavar="N", help="The most parents of any node.")
 @click.option(
     "--kind",
     "--data",
     "kind",
-    type=click.Choice(["discrete", "continuous"]),
+    type=KIND,
     help="Override the kind that the columns suggest.",
 )
 @click.option("--bins", type=int, metavar="N", help="For measurements in a discrete table.")
@@ -117,22 +115,18 @@ def command(data: Path, destinations: tuple[Path, ...], sheet: str | None, **opt
     handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         table = read_table(data, sheet)
-        result = learn(table, **options, progress=_progress_display(), on_note=_tell)
+        result = learn(table, **options, progress=_progress_display(), on_note=tell)
     except ScoreError as error:
         raise ScoreError(f"the score {options['score']} failed: {error}") from None
     finally:
         signal.signal(signal.SIGINT, handler)
-    _tell(f"Found {result.summary}.")
+    tell(f"Found {result.summary}.")
     if all(path.suffix.lower() in PICTURES for path in destinations):
         click.echo(result.to_csv().encode(), nl=False)
     # Drawing comes last, since a graph can be too large for it.
     for path in sorted(destinations, key=lambda path: path.suffix.lower() in PICTURES):
         result.save(path)
-        _tell(f"Wrote {path}")
-
-
-def _tell(note: str) -> None:
-    click.echo(note, err=True)
+        tell(f"Wrote {path}")
 
 
 def _progress_display() -> Callable[[int, int], None]:

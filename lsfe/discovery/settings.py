@@ -1,5 +1,6 @@
 """Which search to run, and how hard."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from numbers import Integral, Real
 
@@ -8,6 +9,12 @@ from lsfe.errors import InputError
 
 MAX_EFFORT = 10_000
 TESTS = ("fisher-z", "chi-square", "g2")
+_READERS = {
+    "effort": "`tabu` and `iterated` go on where `hc` stops",
+    "test": "it is for searches that test for independence, such as `pc`",
+    "level": "it is for searches that test for independence, such as `pc`",
+    "alpha": "it is for a search whose name ends in +c, such as `ges+c`",
+}
 
 
 @dataclass(frozen=True)
@@ -43,3 +50,13 @@ class SearchSettings:
             raise InputError(f"level is {self.level!r}; give a number between 0 and 1, like 0.01")
         if not (isinstance(self.alpha, Real) and 0 <= self.alpha <= 0.5):
             raise InputError(f"alpha is {self.alpha!r}; give a number from 0 to 0.5")
+
+
+def notes_on_unread(options: Iterable[str], searches: Collection[str]) -> list[str]:
+    """A note for each of these options, given by a user, that none of the searches reads."""
+    names = ", ".join(f"`{name}`" for name in searches)
+    return [
+        f"The option `{option}` has no effect on {names}; {_READERS[option]}."
+        for option in options
+        if option in _READERS and not any(option in SEARCHES[name].options for name in searches)
+    ]

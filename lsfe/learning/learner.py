@@ -8,7 +8,8 @@ from os import PathLike
 from typing import Any
 
 from lsfe.dataset import Dataset, Kind
-from lsfe.discovery import Found, Knowledge, SearchSettings
+from lsfe.discovery import SEARCHES, Found, Knowledge, SearchSettings
+from lsfe.discovery.settings import notes_on_unread
 from lsfe.errors import InputError
 from lsfe.graphs import Graph, apply_meek_rules, extension_of, forced_extension_of, pattern_of
 from lsfe.learning import bootstrap as resampling
@@ -22,6 +23,7 @@ from lsfe.scores import resolve_score
 from lsfe.tables import Missing, Table, TableSource, encode
 from lsfe.wording import counted, quoted
 
+DEFAULT_SCORE = "evolved"
 MOST_RESAMPLES = 100_000
 MOST_SEED = 2**63 - 1
 SHOWN_TRIPLES = 20
@@ -33,7 +35,7 @@ class LearningWarning(UserWarning):
 
 def learn(
     data: TableSource,
-    score: str | PathLike[str] | Callable[..., Any] = "evolved",
+    score: str | PathLike[str] | Callable[..., Any] = DEFAULT_SCORE,
     search: str = "iterated",
     seed: int = 0,
     *,
@@ -98,8 +100,11 @@ def learn(
         ignore=ignore,
     )
     tell = on_note or partial(warnings.warn, category=LearningWarning, stacklevel=2)
-    # The last note only names the kind, which is no cause for a warning.
-    for note in table.notes if on_note else table.notes[:-1]:
+    unread = notes_on_unread(given, [search])
+    if score != DEFAULT_SCORE and not SEARCHES[search].uses_score:
+        unread.append(f"The score has no effect on `{search}`, which only tests for independence.")
+    # The table's last note only names the kind, which is no cause for a warning.
+    for note in (*unread, *(table.notes if on_note else table.notes[:-1])):
         tell(note)
     knowledge = knowledge_of(table, required, forbidden, tiers, max_parents)
     form, function = (
@@ -124,7 +129,7 @@ def learn(
     keys = table.keys
     ambiguous = tuple((keys[a], keys[middle], keys[b]) for a, middle, b in found.ambiguous)
     return LearnedGraph(
-        finish(found), keys, table.kind, ambiguous, confidence, (*table.notes, *notes)
+        finish(found), keys, table.kind, ambiguous, confidence, (*unread, *table.notes, *notes)
     )
 
 

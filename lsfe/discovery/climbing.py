@@ -15,7 +15,7 @@ from lsfe.discovery.native.structure import (
 )
 from lsfe.discovery.oracle import WORK_PER_CALL, Oracle, family_score, list_members, score_families
 from lsfe.discovery.problem import Problem
-from lsfe.discovery.registry import SEARCHES, Found
+from lsfe.discovery.registry import Found
 
 
 class Climb(Structure):
@@ -23,7 +23,8 @@ class Climb(Structure):
 
     `gains` is what toggling each edge adds to the score, and `ceilings` each row's largest.
     `ancestors` holds a bit set for each node, itself included. A pair is tabu until `frozen`.
-    `lead` is the score above that of `best`, and `idle` the steps since `best` improved.
+    `idle` counts the steps since the best graph. While it is not 0, that graph is in `best`, and
+    `lead` is the score above it.
     """
 
     oracle: Oracle
@@ -46,35 +47,34 @@ class Climb(Structure):
 
 def hill_climbing(problem: Problem) -> Found:
     """Take the best move until none gains."""
-    return Found(climb(_oracle(problem), problem.start, patience=0), is_dag=True)
+    return Found(climb(problem.oracle(), problem.start, patience=0), is_dag=True)
 
 
 def tabu_search(problem: Problem) -> Found:
     """Walk on past a local optimum, without undoing recent moves, and return the best graph."""
     patience = math.ceil(problem.settings.effort * max(30, 2 * problem.statistics.nodes))
-    return Found(climb(_oracle(problem), problem.start, patience), is_dag=True)
+    return Found(climb(problem.oracle(), problem.start, patience), is_dag=True)
 
 
-def _oracle(problem: Problem) -> Oracle:
-    per_pair = SEARCHES[problem.settings.name].families_per_pair
-    return problem.oracle(per_pair * problem.statistics.nodes**2)
-
-
-def climb(oracle: Oracle, start: FlagMatrix, patience: int) -> FlagMatrix:
+def climb(oracle: Oracle, start: FlagMatrix, patience: int, until: float = math.inf) -> FlagMatrix:
     """The best DAG seen on a walk that ends after `patience` steps without a new best.
 
-    A family of `start` that is not allowed begins with its required parents only.
+    It also ends once the work passes `until`. A family of `start` that is not allowed begins with
+    its required parents only.
     """
     max_steps = 10 * (len(start) * (oracle.max_parents + 1) + 10 * patience)
-    return _walked(oracle, start, patience, max_steps).best.T.copy()
+    state = _walked(oracle, start, patience, max_steps, until)
+    return (state.best if state.idle else state.edges).T.copy()
 
 
 def toggle_gains(oracle: Oracle, graph: FlagMatrix) -> FloatMatrix:
     """What adding or removing each edge alone adds to the score, indexed [child, parent]."""
-    return _walked(oracle, graph, patience=0, max_steps=0).gains
+    return _walked(oracle, graph, patience=0, max_steps=0, until=math.inf).gains
 
 
-def _walked(oracle: Oracle, start: FlagMatrix, patience: int, max_steps: int) -> Climb:
+def _walked(
+    oracle: Oracle, start: FlagMatrix, patience: int, max_steps: int, until: float
+) -> Climb:
     nodes = len(start)
     edges = start.T.copy()
     edges[score_families(oracle, np.arange(nodes), edges) == -np.inf] = False
@@ -95,7 +95,7 @@ def _walked(oracle: Oracle, start: FlagMatrix, patience: int, max_steps: int) ->
         max_steps=max_steps,
         step=-nodes,
     )
-    while _walk(state, oracle.work + WORK_PER_CALL):
+    while _walk(state, oracle.work + WORK_PER_CALL) and oracle.work < until:
         pass
     return state
 
@@ -112,18 +112,15 @@ def _walk(state: Climb, pause_at: float) -> bool:
                 _find_ancestors(state)
             continue
         gain, child, parent, reverse = _best_move(state)
+        if oracle.failed or child < 0 or state.step >= state.max_steps:
+            return False
         improves = state.lead + gain > oracle.tolerance
-        if state.idle == 0 and not (improves and child >= 0 and state.step < state.max_steps):
+        if state.idle == 0 and not improves:
             for node in range(len(edges)):
                 for other in range(len(edges)):
                     state.best[node, other] = edges[node, other]
         state.idle = 0 if improves else state.idle + 1
-        if (
-            oracle.failed
-            or child < 0
-            or state.idle > state.patience
-            or state.step >= state.max_steps
-        ):
+        if state.idle > state.patience:
             return False
         if not edges[child, parent] and _is_better_reversed(state, child, parent):
             child, parent = parent, child

@@ -80,14 +80,15 @@ def count_family(counter: Counter, family: Family) -> float:
         work, span = _tally_rows(counter, family)
     tallies, table, height = counter.tallies, family.table, 0
     for configuration in range(span):
+        if height == family.rows:
+            break
+        # An empty line is written too, and then overwritten: a branch on it is seldom predicted.
         occurs = 0
         for level in range(width):
-            occurs |= tallies[np.uint64(configuration * width + level)]
-        if occurs:
-            for level in range(width):
-                tally = tallies[np.uint64(configuration * width + level)]
-                table[np.uint64(height * width + level)] = tally
-            height += 1
+            tally = tallies[np.uint64(configuration * width + level)]
+            table[np.uint64(height * width + level)] = tally
+            occurs |= tally
+        height += occurs != 0
     family.height = height
     return float(work + (span + 6.0 * height) * width)
 

@@ -19,14 +19,13 @@ from lsfe.discovery.operators import (
     best_gain,
     kind_of,
 )
-from lsfe.discovery.oracle import score_families
+from lsfe.discovery.oracle import WORK_PER_CALL, score_families
 from lsfe.discovery.problem import Problem
-from lsfe.discovery.registry import SEARCHES, Found
+from lsfe.discovery.registry import Found
 from lsfe.graphs.meek import apply_meek_rules
 from lsfe.graphs.patterns import pattern_of
 
 _CLIQUES_PER_EFFORT = 1024
-_WORK_PER_CALL = 2e8  # Python sees Ctrl-C only between calls.
 _STUCK, _MOVED, _PAUSED = range(3)
 
 
@@ -67,7 +66,7 @@ def deletions_first(problem: Problem) -> Found:
 
 def _begin(problem: Problem, kept: FlagMatrix | None) -> Greedy:
     nodes, required = problem.statistics.nodes, problem.required
-    oracle = problem.oracle(SEARCHES[problem.settings.name].families_per_pair * nodes**2)
+    oracle = problem.oracle()
     oracle.allowed &= ~required
     start = problem.start.copy()
     start[:, score_families(oracle, np.arange(nodes), start.T.copy()) == -np.inf] = False
@@ -107,7 +106,7 @@ def _finish(state: Greedy, problem: Problem) -> Found:
 
 def _move(state: Greedy, kind: int) -> bool:
     oracle = state.moves.oracle
-    while (outcome := _step(state, kind, oracle.work + _WORK_PER_CALL)) == _PAUSED:
+    while (outcome := _step(state, kind, oracle.work + WORK_PER_CALL)) == _PAUSED:
         pass
     return outcome == _MOVED
 

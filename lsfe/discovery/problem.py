@@ -10,6 +10,7 @@ from lsfe.discovery.binding import Scorer
 from lsfe.discovery.evaluation import Evaluation
 from lsfe.discovery.native.structure import FlagMatrix
 from lsfe.discovery.oracle import Oracle
+from lsfe.discovery.registry import SEARCHES
 from lsfe.discovery.settings import SearchSettings
 from lsfe.discovery.statistics import Statistics
 from lsfe.errors import InputError, ScoreError
@@ -51,8 +52,13 @@ class Problem:
     def evaluation(self) -> Evaluation:
         return Evaluation(self.statistics, self.scorer, self.constants, self.max_parents)
 
-    def oracle(self, families: float) -> Oracle:
-        """The local score for compiled code, with room to remember about this many families."""
+    def oracle(self, families: float | None = None) -> Oracle:
+        """The local score for compiled code, with room to remember about this many families.
+
+        By default that is as many as the search usually scores.
+        """
+        if families is None:
+            families = SEARCHES[self.settings.name].families_per_pair * self.statistics.nodes**2
         evaluation, oracle = self.evaluation, self.evaluation.oracle
         evaluation.remember(families)
         oracle.allowed, oracle.required = self.allowed.T.copy(), self.required.T.copy()

@@ -4,6 +4,7 @@ The factor's rows are kept for the parents that start both this family and the l
 that tries one candidate after another as the last parent pays for one row each.
 """
 
+import functools
 import math
 from collections.abc import Collection
 
@@ -16,6 +17,9 @@ from lsfe.discovery.statistics import ContinuousStatistics
 
 MIN_VARIANCE = 1e-10
 """Less than this is rounding. A child keeps this much; a parent with less is redundant."""
+
+_CACHED_ROWS = 1024
+_SPARE_BYTES = 30 << 20
 
 
 class Regression(Structure):
@@ -35,6 +39,8 @@ class Regression(Structure):
 def new_regression(
     statistics: ContinuousStatistics, max_parents: int, wanted: Collection[str]
 ) -> Regression:
+    if "residuals" in wanted:
+        _keep_spare_memory()
     return Regression(
         correlations=statistics.correlations,
         standardised=statistics.standardised if "residuals" in wanted else np.empty((0, 0)),
@@ -44,6 +50,15 @@ def new_regression(
         wants_coefficients="coefficients" in wanted or "residuals" in wanted,
         wants_correlations="correlations" in wanted,
     )
+
+
+@functools.cache
+def _keep_spare_memory() -> None:
+    """glibc keeps twice the largest block that was ever freed, up to 32 MB, and returns the rest.
+
+    Mapping a score's temporary arrays anew in each call would double its time on a tall table.
+    """
+    bytes(_SPARE_BYTES)
 
 
 @Callback
@@ -89,17 +104,21 @@ def _append_row(regression: Regression, index: int, parent: int) -> None:
 def _solve(regression: Regression, family: Family) -> None:
     """The coefficients, and the residuals if the family has room for them."""
     factor, coefficients, residuals = regression.factor, family.coefficients, family.residuals
-    for row in range(len(residuals)):
-        residuals[row] = regression.standardised[family.child, row]
     for index in range(family.parent_count - 1, -1, -1):
         value = regression.projections[index]
         for later in range(index + 1, family.parent_count):
             value -= factor[later, index] * coefficients[later]
-        value *= factor[index, index]
-        coefficients[index] = value
-        column = regression.standardised[family.parents[index]]
-        for row in range(len(residuals)):
-            residuals[row] -= value * column[row]
+        coefficients[index] = value * factor[index, index]
+    for start in range(0, len(residuals), _CACHED_ROWS):
+        part = residuals[start : start + _CACHED_ROWS]
+        column = regression.standardised[family.child, start:]
+        for row in range(len(part)):
+            part[row] = column[row]
+        for index in range(family.parent_count - 1, -1, -1):
+            value = coefficients[index]
+            column = regression.standardised[family.parents[index], start:]
+            for row in range(len(part)):
+                part[row] -= value * column[row]
 
 
 @helper

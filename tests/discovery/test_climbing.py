@@ -1,7 +1,9 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
-from lsfe.discovery import SearchSettings, prepare, search
+from lsfe.discovery import SearchSettings, climbing, prepare, search
 from tests.discovery.cases import family_scores, neighbours_of, shipped, total_of, world_of
 
 
@@ -28,3 +30,16 @@ def test_tabu_walks_past_local_optima_and_further_with_effort():
     assert gains.min() > -1e-6
     assert (gains.max(axis=0) > 1).all()
     assert (gains.sum(axis=1) > 1).sum() >= 7
+
+
+def test_a_climb_that_runs_out_of_work_returns_the_best_graph_so_far(monkeypatch):
+    statistics, scorer = prepare(world_of("discrete", 0, 12).dataset), shipped("k2", "discrete")
+    scores, climb, totals = family_scores(statistics, scorer), climbing.climb, []
+    whole = total_of(search(statistics, scorer, SearchSettings("tabu")).graph, scores)
+    monkeypatch.setattr(climbing, "WORK_PER_CALL", 1)
+    for until in np.geomspace(1e4, 1e7, 40):
+        monkeypatch.setattr(climbing, "climb", partial(climb, until=until))
+        totals.append(total_of(search(statistics, scorer, SearchSettings("tabu")).graph, scores))
+    assert np.diff(totals).min() > -1e-6
+    assert len(set(totals)) > 4
+    assert totals[-1] == whole

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from lsfe.discovery import SearchSettings, prepare, search
+from lsfe.discovery.ordering import iterated
 from lsfe.graphs import compare, pattern_of
 from tests.discovery.cases import best_total, family_scores, shipped, total_of, world_of, written
 
@@ -66,3 +67,13 @@ def test_iterated_directs_edges_with_a_score_of_the_residuals():
     world = world_of("continuous", 0, 8, 3000, noise="gumbel", coefficients=(0.4, 0.9))
     found = search(prepare(world.dataset), written(source), SearchSettings())
     assert compare(world.truth, found.graph).shd == 0
+
+
+def test_iterated_leaves_a_tall_tables_budget_once_the_graph_has_settled(monkeypatch):
+    world, rounds = world_of("discrete", 0, 10, 200_000), []
+    wander = iterated.wander
+    monkeypatch.setattr(iterated, "wander", lambda *each: rounds.append(wander(*each)))
+    monkeypatch.setattr(iterated, "_budget", lambda _: iterated._Budget(whole=4e9, idle=2e8))
+    found = search(prepare(world.dataset), shipped("bic", "discrete"), SearchSettings())
+    assert len(rounds) < 10
+    assert np.array_equal(pattern_of(found.graph), pattern_of(world.truth))

@@ -10,6 +10,9 @@ from numba.core import cgutils
 LANES = 8
 """Bit sets are padded to a multiple of this many words, which is one 512-bit register."""
 
+BLOCK = 32
+"""How many words `disjoint_words` tests at once."""
+
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, LANES)
 
@@ -76,6 +79,27 @@ def lowest_bit(_: Any, word: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.true_bit)
 
     return types.int64(types.int64), emit
+
+
+@_intrinsic
+def disjoint_words(_: Any, words: Any, start: Any, bits: Any) -> Any:
+    """A bit for each of the BLOCK words from `start` that has none of these bits.
+
+    Numba turns off the vectoriser that would make a few instructions of this.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        block, lane = ir.VectorType(_WORD, BLOCK), ir.IntType(32)
+        first = builder.gep(
+            context.make_array(words)(context, builder, arguments[0]).data, [arguments[1]]
+        )
+        loaded = builder.load(builder.bitcast(first, block.as_pointer()), align=8)
+        single = builder.insert_element(block(None), arguments[2], lane(0))
+        spread = builder.shuffle_vector(single, single, ir.VectorType(lane, BLOCK)([0] * BLOCK))
+        disjoint = builder.icmp_unsigned("==", builder.and_(loaded, spread), block(None))
+        return builder.zext(builder.bitcast(disjoint, ir.IntType(BLOCK)), _WORD)
+
+    return types.int64(words, types.int64, types.int64), emit
 
 
 @_intrinsic

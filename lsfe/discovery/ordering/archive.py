@@ -8,7 +8,7 @@ counting. A family is one word: a bit for each of the node's candidate parents.
 import numpy as np
 
 from lsfe.discovery.native.compilation import Callback, helper
-from lsfe.discovery.native.intrinsics import lowest_bit
+from lsfe.discovery.native.intrinsics import BLOCK, disjoint_words, lowest_bit
 from lsfe.discovery.native.structure import (
     FlagMatrix,
     FloatMatrix,
@@ -20,7 +20,6 @@ from lsfe.discovery.oracle import Oracle, family_score
 from lsfe.discovery.ordering.order import KEEP, RESET, WALK, Ordering, keep
 
 MAX_CANDIDATES = 63
-_BLOCK = 32
 _MAX_FAMILIES = 2**23
 
 
@@ -53,14 +52,14 @@ class Archive(Structure):
 def new_archive(oracle: Oracle, usable: FlagMatrix, guide: Oracle, screened: bool) -> Archive:
     """`usable[node]` marks the node's candidates, at most MAX_CANDIDATES and none required."""
     nodes = len(usable)
-    capacity = max(_MAX_FAMILIES // max(nodes, 512) // _BLOCK, 4) * _BLOCK
+    capacity = max(_MAX_FAMILIES // max(nodes, 512) // BLOCK, 4) * BLOCK
     ranked = np.argsort(~usable, axis=1, kind="stable")[:, :MAX_CANDIDATES]
     return Archive(
         candidates=np.ascontiguousarray(ranked),
         bits=np.ascontiguousarray(np.where(usable, 1 << (usable.cumsum(axis=1) - 1), 0)),
         required=np.argsort(~oracle.required, axis=1, kind="stable"),
         required_counts=oracle.required.sum(axis=1),
-        families=np.zeros((nodes, capacity + _BLOCK), np.int64),
+        families=np.zeros((nodes, capacity + BLOCK), np.int64),
         scores=np.empty((nodes, capacity)),
         tried=np.empty((nodes, capacity), np.int64),
         sizes=np.zeros(nodes, np.int64),
@@ -131,15 +130,13 @@ def spell(archive: Archive, node: int, family: int) -> int:
 
 @helper
 def _first_within(archive: Archive, oracle: Oracle, node: int, permitted: int) -> int:
-    families, barred, place = archive.families[node], ~permitted, np.uint64(0)
+    families, barred, place = archive.families[node], ~permitted, 0
     while True:
-        fitting = 0
-        for offset in range(_BLOCK):
-            fitting |= int(families[place + np.uint64(offset)] & barred == 0) << offset
+        fitting = disjoint_words(families, place, barred)
         if fitting:
             oracle.work += 15 + 0.12 * place
-            return int(np.int64(place) + lowest_bit(fitting))
-        place += np.uint64(_BLOCK)
+            return int(place + lowest_bit(fitting))
+        place += BLOCK
 
 
 @helper

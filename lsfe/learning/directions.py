@@ -73,7 +73,10 @@ def _features(values: Floats) -> Floats:
 
 
 def _tail(statistic: float) -> float:
-    """That chi-square's upper tail, which for even degrees of freedom is a Poisson sum."""
+    """That chi-square's upper tail, which for even degrees of freedom is a Poisson sum.
+
+    Importing SciPy's would take longer than a small table's whole search.
+    """
     half = statistic / 2
     return math.exp(-half) * sum(half**k / math.factorial(k) for k in range(4))
 
@@ -87,6 +90,9 @@ def _residuals(targets: Floats, regressors: Floats) -> Floats:
 
 def _standardised(rows: Floats) -> Floats:
     centred = rows - rows.mean(axis=1, keepdims=True)
-    scaled: Floats = centred / np.abs(centred).max(axis=1, keepdims=True)
-    scaled /= scaled.std(axis=1, keepdims=True)
+    # Thinning a tall table can leave a column constant. It stays zero, and identifies nothing.
+    varies = np.ptp(rows, axis=1) > 0
+    scaled = np.zeros(rows.shape)
+    scaled[varies] = centred[varies] / np.abs(centred[varies]).max(axis=1, keepdims=True)
+    scaled[varies] /= scaled[varies].std(axis=1, keepdims=True)
     return scaled

@@ -38,3 +38,12 @@ def test_only_a_score_that_sees_the_noise_adds_directions():
     assert (learn(measurements("exponential"), entropy_score, "tabu").graph == DAG).all()
     assert (learn(measurements("normal"), entropy_score, "tabu").graph == PATTERN).all()
     assert (learn(measurements("exponential"), "bic", "tabu").graph == PATTERN).all()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_column_that_is_constant_in_the_rows_tested_identifies_nothing(monkeypatch):
+    monkeypatch.setattr("lsfe.learning.directions.MOST_ROWS", 500)
+    values = np.random.default_rng(0).exponential(size=(1000, 2))
+    values[::2, 0] = 0
+    dag = np.array([[False, True], [False, False]])
+    assert not identified_arrows(values.cumsum(axis=1), dag, dag | dag.T).any()

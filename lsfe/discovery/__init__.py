@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from lsfe.discovery.knowledge import Knowledge
 from lsfe.discovery.native.location import cache_directory
+from lsfe.discovery.payoff import worth_compiling
 from lsfe.discovery.registry import SEARCHES, Found
 from lsfe.discovery.settings import SearchSettings
 
 if TYPE_CHECKING:
     from lsfe.discovery.binding import Scorer, bind
-    from lsfe.discovery.engine import local_score, search, worth_compiling
+    from lsfe.discovery.engine import local_score, search
     from lsfe.discovery.statistics import Statistics, prepare
     from lsfe.discovery.warming import warm_compiler, warm_up
 
@@ -36,7 +37,7 @@ __all__ = [
 
 _MODULES = {
     "binding": ("Scorer", "bind"),
-    "engine": ("local_score", "search", "worth_compiling"),
+    "engine": ("local_score", "search"),
     "statistics": ("Statistics", "prepare"),
     "warming": ("warm_compiler", "warm_up"),
 }

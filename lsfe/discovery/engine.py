@@ -7,17 +7,13 @@ import numpy as np
 
 from lsfe.discovery.binding import Scorer
 from lsfe.discovery.evaluation import CompiledFailure, Evaluation
-from lsfe.discovery.knowledge import Knowledge, causal_order
+from lsfe.discovery.knowledge import Knowledge, require_acyclic
 from lsfe.discovery.native.structure import FlagMatrix
 from lsfe.discovery.problem import Problem
 from lsfe.discovery.registry import SEARCHES, Found
 from lsfe.discovery.settings import SearchSettings
 from lsfe.discovery.statistics import Statistics
 from lsfe.errors import InputError
-
-# The interpreter adds about 8 microseconds to a family, and compiling takes most of a second.
-_FAMILIES_WORTH_COMPILING = 100_000
-_WARM_SPEEDUP = 4
 
 
 def search(
@@ -70,28 +66,12 @@ def local_score(
         return local_score(statistics, scorer.interpreted(), child, parents, constants)
 
 
-def worth_compiling(
-    jobs: Iterable[tuple[Statistics, SearchSettings]], *, warm: bool = False
-) -> bool:
-    """Whether these searches score enough families to repay compiling a new score.
-
-    `warm` says that the compiler will have been warmed.
-    """
-    families = 0.0
-    for statistics, settings in jobs:
-        per_pair = SEARCHES[settings.name].families_per_pair
-        if settings.name.startswith("iterated"):
-            # A Gaussian family costs so little that the same budget buys many more calls.
-            per_pair *= max(1, settings.effort) * (5 if statistics.kind == "continuous" else 1)
-        families += per_pair * statistics.nodes**2
-    return families * (_WARM_SPEEDUP if warm else 1) >= _FAMILIES_WORTH_COMPILING
-
-
 def _solve(problem: Problem) -> Found:
+    chosen = SEARCHES[problem.settings.name]
     with np.errstate(all="ignore"):
-        found = SEARCHES[problem.settings.name].load()(problem)
+        found = chosen.load()(problem)
         problem.raise_failure()
-        if problem.scorer.compiled and not problem.scorer.score.trusted and found.is_dag:
+        if chosen.uses_score and problem.scorer.compiled and not problem.scorer.score.trusted:
             _compare_with_interpreter(problem, found.graph)
     return found
 
@@ -132,5 +112,5 @@ def _constraints(
         raise InputError(f"the starting graph must have {statistics.nodes} nodes")
     first = canonical(start) & allowed | required
     nodes = np.argsort(statistics.columns)
-    causal_order(first[nodes][:, nodes], "the starting graph and the required edges")
+    require_acyclic(first[nodes][:, nodes], "the starting graph and the required edges")
     return allowed, required, first

@@ -1,6 +1,7 @@
 """What the user knows of the graph before any search."""
 
 import graphlib
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,14 +23,14 @@ class Knowledge:
             raise InputError(f"the knowledge must be two {nodes} by {nodes} matrices")
         for source, target in np.argwhere(np.logical_and(self.required, self.forbidden)):
             raise InputError(f"edge {source} -> {target} is required and forbidden; drop one rule")
-        causal_order(self.required, "the required edges")
+        require_acyclic(self.required, "the required edges")
 
 
-def causal_order(graph: NDArray[np.bool_], what: str = "the edges") -> NDArray[np.int64]:
-    """The nodes, each after its parents. Raises InputError for a cycle."""
+def require_acyclic(graph: NDArray[np.bool_], what: str, name: Callable[[int], str] = str) -> None:
+    """Raise InputError, with the names of a cycle's nodes, unless the graph is a DAG."""
     parents = {node: np.flatnonzero(column).tolist() for node, column in enumerate(graph.T)}
     try:
-        return np.array(list(graphlib.TopologicalSorter(parents).static_order()), np.int64)
+        graphlib.TopologicalSorter(parents).prepare()
     except graphlib.CycleError as error:
-        cycle = " -> ".join(map(str, error.args[1]))
+        cycle = " -> ".join(map(name, error.args[1]))
         raise InputError(f"{what} form the cycle {cycle}; drop one of them") from None

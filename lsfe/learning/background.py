@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from lsfe.discovery import Knowledge
+from lsfe.discovery.knowledge import require_acyclic
 from lsfe.errors import InputError
-from lsfe.graphs import Graph, is_acyclic
+from lsfe.graphs import Graph
 from lsfe.graphs.edge_lists import ARROW_LINE, NamedEdge
 from lsfe.graphs.reading import graph_of, read_graph
 from lsfe.tables import Table
@@ -105,12 +106,7 @@ def _check(table: Table, required: Graph, forbidden: Graph, max_parents: int | N
     ):
         for source, target in np.argwhere(wrong):
             raise InputError(f"{quoted(names[source])} -> {quoted(names[target])} is {problem}")
-    if not is_acyclic(required):
-        import networkx as nx
-
-        cycle = [names[edge[0]] for edge in nx.find_cycle(nx.DiGraph(required))]
-        path = " -> ".join(map(quoted, [*cycle, cycle[0]]))
-        raise InputError(f"the required edges form the cycle {path}; drop one of them")
+    require_acyclic(required, "the required edges", lambda node: quoted(names[node]))
     parents = required.sum(axis=0)
     if max_parents is not None and parents.max() > max_parents:
         raise InputError(

@@ -21,11 +21,14 @@ def announcing_compilation(task: Task, tell: Callable[[str], None] | None) -> It
         return
     from numba.core import event
 
+    from lsfe.discovery.native.cache import ContentCache
+
     pending = [tell]
 
     class Announcer(event.Listener):
         def on_start(self, event: Any) -> None:
-            if pending:
+            # A caller's own function is compiled in every process, so the notice is not for it.
+            if pending and isinstance(event.data["dispatcher"]._cache, ContentCache):
                 pending.pop()(NOTICE)
 
         def on_end(self, event: Any) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from lsfe import discovery
 from lsfe.dataset import Dataset
 from lsfe.discovery import SEARCHES, Found, Knowledge, SearchSettings
+from lsfe.discovery.payoff import Tally
 from lsfe.scores import Score, function_of
 from lsfe.scores.form import RAW
 from lsfe.tables import Table
@@ -58,7 +59,7 @@ def finders_for(task: Task, like: Dataset, count: int) -> Iterator[list[Finder]]
         if task.confined:
             yield [_Confined(task, like, stack) for _ in range(count)]
         else:
-            yield [_InProcess(task, repeated=count > 1)] * count
+            yield [_InProcess(task)] * count
 
 
 def _searched_columns(score: Score, table: Table) -> list[int]:
@@ -84,21 +85,19 @@ def _find_among(columns: list[int], find: Finder, dataset: Dataset, seed: int) -
 
 
 class _InProcess:
-    def __init__(self, task: Task, *, repeated: bool) -> None:
-        self._task, self._repeated = task, repeated
-        self._scorer: discovery.Scorer | None = None
+    def __init__(self, task: Task) -> None:
+        self._task, self._tally = task, Tally(task.score)
+        self._scorers: dict[bool, discovery.Scorer] = {}
 
     def __call__(self, dataset: Dataset, seed: int) -> Found:
         task, statistics = self._task, discovery.prepare(dataset)
-        if self._scorer is None:
-            compiled = task.score.trusted or (
-                bool(task.score.source)
-                and (self._repeated or discovery.worth_compiling([(statistics, task.settings)]))
-            )
+        self._tally.add(dataset, task.settings)
+        compiled = task.score.trusted or (bool(task.score.source) and self._tally.worth_compiling)
+        if compiled not in self._scorers:
             function = task.function or function_of(task.score)
-            self._scorer = discovery.bind(task.score, function, compiled=compiled)
+            self._scorers[compiled] = discovery.bind(task.score, function, compiled=compiled)
         return discovery.search(
-            statistics, self._scorer, task.settings, seed=seed, knowledge=task.knowledge
+            statistics, self._scorers[compiled], task.settings, seed=seed, knowledge=task.knowledge
         )
 
 
@@ -113,6 +112,7 @@ class _Confined:
         engine = confined.ConfinedEngine([like.kind], [task.settings.name], limits)
         self._engine, self._task = stack.enter_context(engine), task
         self._job = confined.Job("table", task.settings, knowledge=task.knowledge)
+        self._tally = Tally(task.score)
 
     def __call__(self, dataset: Dataset, seed: int) -> Found:
         engine, score, key = self._engine, self._task.score, self._job.key
@@ -122,7 +122,9 @@ class _Confined:
             # A score that never returns is better stopped now than after a whole search's time.
             engine.probe(score, key, [(0, [])])
         seconds = _generous_seconds(dataset, self._task.settings)
-        return engine.search(score, [replace(self._job, seed=seed)], cpu_seconds=seconds).found[0]
+        self._tally.add(dataset, self._task.settings)
+        jobs, compiled = [replace(self._job, seed=seed)], self._tally.worth_compiling
+        return engine.search(score, jobs, cpu_seconds=seconds, compiled=compiled).found[0]
 
 
 def _generous_seconds(dataset: Dataset, settings: SearchSettings) -> float:

@@ -3,7 +3,6 @@ import subprocess
 import sys
 
 PROGRAM = """
-import logging
 from callee import double
 from lsfe.discovery import bind
 from lsfe.discovery.native.compilation import kernel
@@ -13,9 +12,10 @@ from lsfe.scores import function_of, resolve_score
 def caller(value):
     return double(value)
 
-logging.basicConfig(level=logging.INFO)
 score = resolve_score("bic", "continuous")
-print(caller(5), bind(score, function_of(score), compiled=True).compiled)
+scorer = bind(score, function_of(score), compiled=True)
+print(caller(5), scorer.compiled)
+print(len(caller.stats.cache_misses), len(scorer.owner.stats.cache_misses))
 """
 CALLEE = """
 from lsfe.discovery.native.compilation import helper
@@ -32,14 +32,14 @@ def run(folder, factor, cache):
     environment = {**os.environ, "LSFE_CACHE_DIR": str(folder / cache)}
     command = [sys.executable, "-B", folder / "program.py"]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
-    return done.stdout.strip(), "Compiling" in done.stderr
+    return done.stdout.splitlines()
 
 
 def test_code_is_reused_until_a_callee_in_another_file_changes(tmp_path):
-    assert run(tmp_path, 2, "cache") == ("10 True", True)
-    assert run(tmp_path, 2, "cache") == ("10 True", False)
-    assert run(tmp_path, 3, "cache") == ("15 True", True)
+    assert run(tmp_path, 2, "cache") == ["10 True", "1 1"]
+    assert run(tmp_path, 2, "cache") == ["10 True", "0 0"]
+    assert run(tmp_path, 3, "cache") == ["15 True", "1 0"]
 
 
 def test_a_cache_that_cannot_be_written_is_no_error(tmp_path):
-    assert run(tmp_path, 2, "program.py/cache") == ("10 True", True)
+    assert run(tmp_path, 2, "program.py/cache") == ["10 True", "1 1"]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lsfe.discovery import SearchSettings, bind, local_score, prepare, search, worth_compiling
+from lsfe.discovery import SearchSettings, bind, local_score, prepare, search
 from lsfe.errors import InputError, ScoreError
 from lsfe.scores import parse_score
 from tests.discovery.cases import shipped, world_of, written
@@ -37,10 +37,12 @@ def test_an_interrupt_is_not_the_scores_fault(statistics):
         search(statistics, written("def score(rows):\n    raise KeyboardInterrupt"), HC)
 
 
-def test_the_interpreter_decides_where_machine_code_computes_otherwise(statistics):
+@pytest.mark.parametrize("name", ["hc", "ges", "hc+c"])
+def test_the_interpreter_decides_where_machine_code_computes_otherwise(statistics, name):
     scorer = written("def score(rows, parent_count):\n    return parent_count * rows ** -1", True)
     assert scorer.compiled
-    assert search(statistics, scorer, HC).graph.sum() == 8 * 7 / 2
+    graph = search(statistics, scorer, SearchSettings(name)).graph
+    assert (graph | graph.T).sum() == 8 * 7
 
 
 def test_what_numba_lacks_runs_in_the_interpreter(statistics):
@@ -89,10 +91,3 @@ def test_a_score_that_forbids_everything_is_refused(statistics):
 def test_a_family_has_different_columns(statistics, child, parents):
     with pytest.raises(InputError):
         local_score(statistics, shipped("bic", "discrete"), child, parents)
-
-
-def test_only_much_work_repays_compiling(statistics):
-    assert not worth_compiling([(statistics, HC)])
-    assert worth_compiling([(statistics, HC)] * 1000)
-    assert worth_compiling([(statistics, SearchSettings(effort=10))])
-    assert worth_compiling([(prepare(world_of("continuous", 0).dataset), SearchSettings())])

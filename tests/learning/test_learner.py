@@ -11,6 +11,7 @@ from lsfe.errors import InputError, ScoreError
 from lsfe.graphs import is_acyclic, pattern_of
 from lsfe.learning import LearningWarning
 from lsfe.learning import learn as learn_with
+from lsfe.learning.compiling import NOTICE
 from tests.graphs.random_graphs import is_dag, random_dag
 from tests.learning.samples import PATTERN, linear_values, measurements, words
 
@@ -81,17 +82,38 @@ def test_ambiguous_triples_are_shown():
     a, b, c, d = np.random.default_rng(0).normal(size=(4, 5000))
     frame = pd.DataFrame({"a": a, "b": a + b, "c": a + c}).assign(d=b - c + d)
     with pytest.warns(LearningWarning, match="2 ambiguous triples.*`a` - `b` - `d`"):
-        result = learn(frame, search="cpc")
+        result = learn_with(frame, search="cpc")
     assert sorted(middle for _, middle, _ in result.ambiguous) == ["b", "c"]
 
 
 def test_the_search_options_take_effect():
     frame = measurements()
     assert learn(frame, max_parents=1, dag=True).graph.sum(axis=0).max() == 1
-    assert len(learn(frame, search="pc", level=0.99).edges) > 4
+    assert len(learn_with(frame, search="pc", level=0.99).edges) > 4
     for option in ({"effort": 0}, {"alpha": 0.7}, {"test": "t"}, {"seed": -1}, {"bootstrap": 0.5}):
         with pytest.raises(InputError, match=next(iter(option))):
             learn(frame, **option)
+
+
+@pytest.mark.parametrize(
+    ("search", "unread"),
+    [
+        ("hc", ["effort", "test", "level", "alpha"]),
+        ("tabu", ["test", "level", "alpha"]),
+        ("mmhc", ["alpha"]),
+        ("pc", ["alpha", "score"]),
+        ("hc+c", []),
+    ],
+)
+def test_an_option_that_the_search_does_not_read_gets_a_note(search, unread):
+    notes = quietly(words(), search=search, effort=2, test="g2", level=0.05, alpha=0.3).notes
+    assert re.findall(r"(\w+)`? has no effect", " ".join(notes)) == unread
+
+
+def test_options_that_were_not_given_get_no_note():
+    assert len(learn_with(words(), search="pc").notes) == 1
+    with pytest.warns(LearningWarning, match="`level` has no effect on `tabu`"):
+        learn(words(), level=0.05)
 
 
 def gaussian_bic(variance, rows, parent_count, penalty=0.5):
@@ -140,3 +162,10 @@ def test_a_score_file_runs_in_the_sandbox(tmp_path):
     with pytest.raises(ScoreError):
         learn(measurements(), score=path)
     assert not (tmp_path / "x").exists()
+
+
+def test_compiling_a_callable_is_not_announced_as_a_first_use():
+    quietly(measurements(), search="iterated", effort=10)
+    told = []
+    learn(measurements(), score=gaussian_bic, search="iterated", effort=10, on_note=told.append)
+    assert NOTICE not in told

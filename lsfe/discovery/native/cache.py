@@ -8,8 +8,6 @@ import contextlib
 import functools
 import hashlib
 import inspect
-import logging
-import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator
@@ -22,7 +20,9 @@ import numpy as np
 from numba.core import caching, compiler, serialize
 from numba.core.runtime import rtsys
 
+from lsfe.atomic import replace_file
 from lsfe.discovery.native.location import cache_directory
+from lsfe.errors import InputError
 
 
 class ContentCache(caching.NullCache):
@@ -36,7 +36,6 @@ class ContentCache(caching.NullCache):
         try:
             payload = pickle.loads(self._path(sig, target_context).read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):
-            _announce_compiling()
             return None
         # Numba's cache would refresh the whole context here, which imports most of the compiler.
         rtsys.initialize(target_context)
@@ -45,12 +44,10 @@ class ContentCache(caching.NullCache):
     def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals:
             return
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, InputError):
             path = self._path(sig, cres.target_context)
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            partial = path.with_suffix(f".{os.urandom(8).hex()}")
-            partial.write_bytes(serialize.dumps(cres._reduce()))
-            partial.replace(path)
+            replace_file(path, serialize.dumps(cres._reduce()))
 
     def _path(self, sig: Any, target_context: Any) -> Path:
         machine = target_context.codegen().magic_tuple()
@@ -94,8 +91,3 @@ def _names_in(code: CodeType) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names_in(constant)
-
-
-@functools.cache
-def _announce_compiling() -> None:
-    logging.getLogger("lsfe").info("Compiling for this machine. Later runs reuse the result.")

@@ -18,7 +18,6 @@ from lsfe.discovery.native.intrinsics import array_at
 
 Floats = Annotated[NDArray[np.float64], "f8", 1]
 FloatMatrix = Annotated[NDArray[np.float64], "f8", 2]
-FloatCube = Annotated[NDArray[np.float64], "f8", 3]
 Integers = Annotated[NDArray[np.int64], "i8", 1]
 IntegerMatrix = Annotated[NDArray[np.int64], "i8", 2]
 Flags = Annotated[NDArray[np.bool_], "?", 1]

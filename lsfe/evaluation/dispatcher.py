@@ -140,10 +140,19 @@ def _perform(expected: str, setup: bytes, task: bytes) -> bytes | tuple[str, str
     except ImportError:
         found = "no lsfe"
     if found != f"lsfe {expected}":
-        return ray.get_runtime_context().get_node_id(), (
-            f"node {os.uname().nodename} ({ray.util.get_node_ip_address()}) has {found}, and the "
-            f"driver has lsfe {expected}; install the same version on every node"
+        return _refusal(
+            f"has {found}, and the driver has lsfe {expected}; "
+            "install the same version on every node"
         )
+    from lsfe.errors import LsfeError
     from lsfe.evaluation.worker import perform
 
-    return perform(setup, task)
+    try:
+        return perform(setup, task)
+    except LsfeError as error:
+        return _refusal(f"says that {error}")
+
+
+def _refusal(reason: str) -> tuple[str, str]:
+    node = f"node {os.uname().nodename} ({ray.util.get_node_ip_address()})"
+    return ray.get_runtime_context().get_node_id(), f"{node} {reason}"

@@ -16,7 +16,8 @@ from lsfe.evaluation.tasks import Answer, Setup, Task
 from lsfe.evaluation.tether import Notice, Refusal, Tether
 from lsfe.release import release
 
-ATTEMPTS = 4
+# Seconds before each new try of a task, so that a shortage of memory or processes can pass.
+PAUSES = (0, 2, 10, 30)
 # Dispatchers in a row that may end without one answer.
 STARTS = 3
 # How long a run waits for a head that it once had. One that it never had is a wrong address.
@@ -57,14 +58,16 @@ class RayPool:
         self._dispatcher.close()
 
     async def perform(self, task: Task) -> Answer:
-        for _ in range(ATTEMPTS):
+        for pause in (*PAUSES, None):
             async with self._queue.turn():
                 reply = await self._send(pickle.dumps(task))
             answer: Answer = pickle.loads(reply) if isinstance(reply, bytes) else Answer(reply)
             if not isinstance(answer.value, SandboxFailure | RuntimeError):
                 return answer
+            if pause:
+                await asyncio.sleep(pause)
         cause = str(answer.value).strip().rpartition("\n")[2]
-        raise ClusterError(f"a task failed {ATTEMPTS} times through no fault of its score: {cause}")
+        raise ClusterError(f"a task keeps failing through no fault of its score: {cause}")
 
     async def _send(self, task: bytes) -> Any:
         if self._failure:

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from lsfe.checks import summary
-from lsfe.confined import ConfinedEngine, Job
+from lsfe.confined import ConfinedEngine, Job, require_confinement
 from lsfe.errors import LsfeError
 from lsfe.evaluation.fitness import comparable, loss
 from lsfe.evaluation.tasks import Answer, Check, Measurement, Probe, Setup, Task, Trial, work_of
@@ -26,12 +26,17 @@ PROBED_FAMILIES = 24
 COMPILE_SECONDS = 20
 
 
-def perform(setup: bytes, task: bytes) -> bytes:
-    """Run a pickled task. Both pickles come from the driver, never from a score."""
+def perform(setup: bytes, pickled_task: bytes) -> bytes:
+    """Run a task. Both pickles come from the driver, never from a score.
+
+    Raises LsfeError only if this machine cannot confine the score. Other failures are answers.
+    """
     started = time.process_time()
-    worker = _worker(setup)
+    task: Task = pickle.loads(pickled_task)
+    if not task.score.trusted:
+        require_confinement()
     try:
-        answer = worker.perform(pickle.loads(task))
+        answer = _worker(setup).perform(task)
     except LsfeError as error:
         answer = Answer(error)
     cpu_seconds = answer.cpu_seconds + time.process_time() - started
@@ -47,7 +52,7 @@ class Worker:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         fitness = setup.fitness
-        self.engine = ConfinedEngine(
+        self._engine = ConfinedEngine(
             kinds=[setup.families[0].kind],
             searches=[*fitness.searches, *fitness.final_searches],
             limits=Limits(cpu_seconds=fitness.time_limit, memory_megabytes=fitness.memory_limit),
@@ -60,7 +65,7 @@ class Worker:
             case Probe(score):
                 return Answer(self._behaviour(score))
             case Check(score):
-                return Answer(summary(score, self._setup.families[0].kind, self.engine))
+                return Answer(summary(score, self._setup.families[0].kind, self._engine))
             case Trial():
                 return self._trial(task)
 
@@ -73,7 +78,7 @@ class Worker:
             for key in worlds
         ]
         limit = fitness.time_limit * work_of(trial.search) * len(jobs) + COMPILE_SECONDS
-        outcome = self.engine.search(
+        outcome = self._engine.search(
             trial.score, jobs, cpu_seconds=limit, machine_code=trial.machine_code
         )
         measurements = []
@@ -98,7 +103,7 @@ class Worker:
             random, nodes = np.random.default_rng(0), len(world.truth)
             picks = [random.permutation(nodes)[: 1 + size % 5] for size in range(PROBED_FAMILIES)]
             families = [(int(pick[0]), tuple(sorted(pick[1:].tolist()))) for pick in picks]
-            for value in self.engine.probe(score, key, families):
+            for value in self._engine.probe(score, key, families):
                 digest.update(f"{value:.8e}".encode())
         return digest.hexdigest()
 
@@ -111,7 +116,7 @@ class Worker:
                 world = draw_world(
                     *world_plan(self._setup.families, split, self._setup.seed, index)
                 )
-                self.engine.share(key, world.dataset)
+                self._engine.share(key, world.dataset)
                 self._worlds[key] = world
                 self._warm_bytes += world.dataset.values.nbytes
             self._worlds.move_to_end(key)
@@ -119,5 +124,5 @@ class Worker:
         while self._warm_bytes > WARM_BYTES and len(self._worlds) > len(wanted):
             key, world = self._worlds.popitem(last=False)
             self._warm_bytes -= world.dataset.values.nbytes
-            self.engine.forget(key)
+            self._engine.forget(key)
         return wanted

@@ -12,7 +12,8 @@ from lsfe.cli._output import tell
 def command(folder: Path) -> None:
     """End a run cleanly, and wait until it has.
 
-    Nothing is lost, and `lsfe resume DIR` goes on from there.
+    `lsfe resume DIR` goes on from there. Only replies that are still under way after a few seconds
+    are asked for again.
 
     \b
     lsfe stop runs/first

@@ -49,14 +49,15 @@ class Judge:
         self, score: Score, searches: Sequence[SearchSettings], split: str, worlds: range
     ) -> Losses:
         """The loss on each world, averaged over the searches."""
-        found = await _in_order(self.measure(score, search, split, worlds) for search in searches)
+        found = await in_order(self.measure(score, search, split, worlds) for search in searches)
         return np.asarray(np.mean([[one.loss for one in each] for each in found], axis=0))
 
     async def measure(
-        self, score: Score, search: SearchSettings, split: str, worlds: range
+        self, score: Score, search: SearchSettings, split: str, worlds: range, label: str = ""
     ) -> list[Measurement]:
-        parts = _parts(worlds, work_of(search))
-        found = await _in_order(self._recorded(Trial(score, search, split, p)) for p in parts)
+        """They are stored under the search's name, or a `label` that tells its settings apart."""
+        trials = [Trial(score, search, split, part) for part in _parts(worlds, work_of(search))]
+        found = await in_order(self._recorded(trial, label or search.name) for trial in trials)
         return [measurement for part in found for measurement in part]
 
     async def variant_losses(
@@ -67,7 +68,7 @@ class Judge:
         variants: Sequence[Mapping[str, float]],
     ) -> Losses:
         """The mean training loss of each set of constants. These are not stored."""
-        found = await _in_order(
+        found = await in_order(
             self._perform(Trial(score, search, "train", part, tuple(variants)))
             for search in searches
             for part in _parts(worlds, work_of(search) * len(variants))
@@ -75,8 +76,8 @@ class Judge:
         blocks = [np.reshape([one.loss for one in each], (len(variants), -1)) for each in found]
         return np.asarray(np.hstack(blocks).mean(axis=1))
 
-    async def _recorded(self, trial: Trial) -> list[Measurement]:
-        digest, name, worlds = digest_of(trial.score.source), trial.search.name, trial.worlds
+    async def _recorded(self, trial: Trial, name: str) -> list[Measurement]:
+        digest, worlds = digest_of(trial.score.source), trial.worlds
         stored = self._store.measurements(digest, trial.split, name, worlds, Measurement._fields)
         if len(stored) == len(worlds):
             return [Measurement(*row) for row in stored]
@@ -112,7 +113,7 @@ def _parts(worlds: range, work_each: float) -> list[range]:
     return [worlds[start : start + size] for start in range(0, len(worlds), size)]
 
 
-async def _in_order(work: Iterable[Awaitable[Value]]) -> list[Value]:
+async def in_order(work: Iterable[Awaitable[Value]]) -> list[Value]:
     """Like `gather`, but which failure is raised does not depend on which came first."""
     values = []
     for outcome in await asyncio.gather(*work, return_exceptions=True):

@@ -25,6 +25,7 @@ from lsfe.evolution.proposers.interface import Proposer
 from lsfe.evolution.supply import Supply
 from lsfe_storage import StorageError, Writer
 
+# How long a run that the user stops waits for the replies under way.
 GRACE_SECONDS = 3
 
 
@@ -90,11 +91,21 @@ class Attempt:
             try:
                 async with asyncio.TaskGroup() as group:
                     watching = group.create_task(watcher.watch(self._interrupted))
-                    await conclude(context, await evolve(context))
+                    await _finish(context)
                     watching.cancel()
             finally:
                 await supply.collect(GRACE_SECONDS)
                 watcher.close()
+
+
+async def _finish(context: Context) -> None:
+    """After a failure nobody is in a hurry, so the replies that are paid for may still arrive."""
+    try:
+        await conclude(context, await evolve(context))
+    except Exception:
+        if model := context.config.model:
+            await context.supply.collect(model.timeout_seconds)
+        raise
 
 
 def _proposer(config: Config) -> Proposer:

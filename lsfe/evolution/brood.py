@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import cast
 
 from lsfe.confined.screening import screen
-from lsfe.errors import InputError, ScoreError
+from lsfe.errors import ScoreError
 from lsfe.evaluation.queueing import URGENCY
 from lsfe.evolution import feedback, plan
 from lsfe.evolution.context import Context
+from lsfe.evolution.control import as_control, require_workable
 from lsfe.evolution.duplicates import Turnstile
 from lsfe.evolution.entry import Entry
 from lsfe.evolution.plan import Order
@@ -60,20 +61,17 @@ class Brood:
             for order, entry in zip(self._orders, self._entries, strict=True):
                 group.create_task(self._first_stage(order, entry))
         entries = [entry for entry in self._entries if entry.answered]
-        if entries and not self.number and entries[0].row.error:
-            raise InputError(
-                f"BIC itself failed on these worlds ({entries[0].row.error}); start a new run with "
-                "smaller worlds, or a higher `fitness.time_limit` or `fitness.memory_limit`"
-            )
+        baseline = await as_control(context.train(context.bic))
         vacancies = context.config.evolution.population - len(population)
         bar = None if vacancies > 0 else await context.train(context.score_of(population[-1]))
         await race(context, entries, bar, vacancies)
-        baseline = await context.train(context.bic)
         for entry in entries:
             entry.row.worlds = len(entry.losses)
             if entry.score:
                 entry.row.fitness = fitness_of(entry.losses, baseline)
         await asyncio.gather(*map(self._validate, self._leaders(entries)))
+        if not self.number:
+            await require_workable(context, entries[0].row)
         return entries
 
     async def _first_stage(self, order: Order, entry: Entry) -> None:

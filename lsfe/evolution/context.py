@@ -9,6 +9,7 @@ from lsfe.config import Config
 from lsfe.discovery import SearchSettings
 from lsfe.evaluation.judge import Judge, Losses
 from lsfe.evolution.supply import Supply
+from lsfe.runs.run import BIC
 from lsfe.scores import Score, parse_score, resolve_score
 from lsfe_storage import Writer
 from lsfe_storage.models import Candidate
@@ -29,8 +30,12 @@ class Context:
         return self.config.fitness.settings_of(self.config.fitness.searches)
 
     @cached_property
+    def final_searches(self) -> tuple[SearchSettings, ...]:
+        return self.config.fitness.settings_of(self.config.fitness.final_searches)
+
+    @cached_property
     def bic(self) -> Score:
-        stored = self.store.candidate(1)
+        stored = self.store.candidate(BIC)
         return self.score_of(stored) if stored else resolve_score("bic", self.config.data)
 
     def score_of(self, candidate: Candidate) -> Score:

@@ -71,9 +71,10 @@ def resume(
     workers: int | None = None,
     progress: Callable[[Progress], None] | None = None,
 ) -> Run:
-    """Go on with a run, as `lsfe resume` does. A finished run with nothing changed stays as it is.
+    """Go on with a run, as `lsfe resume` does.
 
-    `config` and the other arguments may change the generations, the model and the budget.
+    `config` and the other arguments may change the generations, the model and the budget. A
+    finished run with nothing changed only gets its report again, which a kill may have prevented.
     """
     folder = Path(folder)
     options = {"generations": generations, "model": {"name": model, "base_url": base_url}}
@@ -84,13 +85,12 @@ def resume(
         last = stored.last_generation()
     if last and loaded.generations < last.number:
         raise InputError(f"the run has done {last.number} generations; `generations` is the total")
-    if finished and loaded == before:
-        return Run(folder)
-    attempt = Attempt(folder, loaded, trusted, address, workers, progress)
-    with owning(folder), Writer(database_of(folder)) as store:
-        if loaded != before or store.configs()[-1].release != release():
-            store.change_config(_version(loaded, last.number + 1 if last else 0))
-        attempt.work(store)
+    if not finished or loaded != before:
+        attempt = Attempt(folder, loaded, trusted, address, workers, progress)
+        with owning(folder), Writer(database_of(folder)) as store:
+            if loaded != before or store.configs()[-1].release != release():
+                store.change_config(_version(loaded, last.number + 1 if last else 0))
+            attempt.work(store)
     write_report(folder)
     return Run(folder)
 

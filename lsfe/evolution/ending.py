@@ -8,8 +8,10 @@ from typing import Any
 from lsfe.discovery.registry import CONSERVATIVE
 from lsfe.errors import LsfeError, ScoreError
 from lsfe.evaluation.intervals import mean_interval, ratio_interval
+from lsfe.evaluation.judge import in_order
 from lsfe.evaluation.tasks import Measurement
 from lsfe.evolution.context import Context
+from lsfe.evolution.control import as_control
 from lsfe.evolution.plan import TUNING
 from lsfe.evolution.tuning import tuned_alpha
 from lsfe_storage.models import Candidate, Ending
@@ -23,12 +25,8 @@ async def conclude(context: Context, reason: str) -> None:
     if endings and endings[-1].generation == last.number:
         endings[-1].reason = reason
         return store.finish(endings[-1])
-    if fitness.final_searches:
-        finalists = store.validated(fitness.finalists)
-        await asyncio.gather(*(_final(context, finalist) for finalist in finalists))
     worlds = range(len(endings) * fitness.test_worlds, (len(endings) + 1) * fitness.test_worlds)
-    while ranking := store.ranking(1):
-        winner = ranking[0]
+    while winner := await _favourite(context):
         try:
             (test, notes), properties = await asyncio.gather(
                 _test(context, winner, worlds), context.judge.properties(context.score_of(winner))
@@ -54,12 +52,25 @@ def _disqualify(context: Context, candidate: Candidate, error: ScoreError) -> No
     context.store.amend(candidate.id, rejection="failed", error=str(error), **unranked)
 
 
+async def _favourite(context: Context) -> Candidate | None:
+    """The best candidate, once every finalist has met the final searches.
+
+    The next in line takes a disqualified finalist's place, as it would after a resume.
+    """
+    store, places = context.store, context.config.fitness.finalists
+    while context.final_searches and (
+        waiting := [finalist for finalist in store.validated(places) if finalist.final is None]
+    ):
+        await in_order(_final(context, finalist) for finalist in waiting)
+    return next(iter(store.ranking(1)), None)
+
+
 async def _final(context: Context, finalist: Candidate) -> None:
-    searches = context.config.fitness.settings_of(context.config.fitness.final_searches)
     try:
-        final = await context.validate(context.score_of(finalist), searches)
+        final = await context.validate(context.score_of(finalist), context.final_searches)
         context.store.amend(finalist.id, final=final)
     except ScoreError as error:
+        await as_control(context.validate(context.bic, context.final_searches))
         _disqualify(context, finalist, error)
 
 
@@ -67,15 +78,20 @@ async def _test(
     context: Context, winner: Candidate, worlds: range
 ) -> tuple[list[dict[str, Any]], dict[str, str]]:
     """The test table, and notes on the searches that it used."""
-    fitness, table, notes = context.config.fitness, [], {}
-    for search in fitness.settings_of(fitness.final_searches or fitness.searches):
+    judge, score, table, notes = context.judge, context.score_of(winner), [], {}
+    for search in context.final_searches or context.searches:
+        label = search.name
         if context.config.tuning.alpha and search.name.endswith(CONSERVATIVE):
             random = context.random(winner.generation, TUNING)
-            search = await tuned_alpha(context, context.score_of(winner), search, random)
+            search = await tuned_alpha(context, score, search, random)
             notes[f"tuned alpha for {search.name}"] = f"{search.alpha:g}"
-        ours, bics = await asyncio.gather(
-            context.judge.measure(context.score_of(winner), search, "test", worlds),
-            context.judge.measure(context.bic, search, "test", worlds),
+            # Should this winner fail, BIC must meet the next one under that one's alpha.
+            label += f" at {search.alpha:g}"
+        bics, ours = await in_order(
+            [
+                as_control(judge.measure(context.bic, search, "test", worlds, label)),
+                judge.measure(score, search, "test", worlds, label),
+            ]
         )
         families = defaultdict(list)
         for pair in zip(ours, bics, strict=True):

@@ -32,17 +32,18 @@ def _describe(name: str, results: Sequence[Result]) -> str:
     return f"{name}: {missing:.1f} missing, {extra:.1f} extra, {turned:.1f} reversed of {edges:.0f}"
 
 
-def lessons(entries: Sequence[Entry], earlier: Sequence[str]) -> list[str]:
-    """This generation's largest gain and loss against a parent, and its commonest error."""
+def lessons(entries: Sequence[Entry], earlier: Sequence[str], worlds: int) -> list[str]:
+    """This generation's largest gain and loss against a parent, and its commonest error.
+
+    A gain counts only from a score that finished the race, and so met all `worlds`.
+    """
     changes = []
     for entry in entries:
         before = [parent.fitness for parent in entry.parents if parent.fitness is not None]
         if before and entry.row.fitness is not None and entry.row.operator != "tuning":
             changes.append((entry.row.fitness - min(before), min(before), entry))
     changes.sort(key=lambda change: change[0])
-    # A gain counts only from a score that finished the race.
-    full = max((entry.row.worlds for entry in entries), default=0)
-    gains = [change for change in changes if change[0] < 0 and change[2].row.worlds == full]
+    gains = [change for change in changes if change[0] < 0 and change[2].row.worlds == worlds]
     losses = [change for change in changes if change[0] > 0]
     learnt = [
         f"{verb} ({before:.3g} to {before + change:.3g}): {shorten(entry.row.idea, 160)}"

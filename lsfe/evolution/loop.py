@@ -50,7 +50,8 @@ def _next_brood(context: Context, last: Generation | None, under_way: int) -> Br
 
 async def _commit(context: Context, last: Generation | None, entries: list[Entry]) -> Generation:
     evolution, store = context.config.evolution, context.store
-    known = last.candidates if last else 0
+    known, lessons = (last.candidates, last.lessons) if last else (0, [])
+    worlds = context.config.fitness.stages[-1]
     for id, entry in enumerate(entries, start=known + 1):
         entry.row.id = id
     for entry in entries:
@@ -66,7 +67,7 @@ async def _commit(context: Context, last: Generation | None, entries: list[Entry
     contenders += [
         Contender(entry.row, entry.losses)
         for entry in entries
-        if entry.score and len(entry.losses) == context.config.fitness.stages[-1]
+        if entry.score and len(entry.losses) == worlds
         if entry.row.operator != "baseline" and entry.row.behaviour not in present
     ]
     population = survivors(contenders, evolution.population, diverse=evolution.diversity)
@@ -74,9 +75,7 @@ async def _commit(context: Context, last: Generation | None, entries: list[Entry
         number=entries[0].row.generation,
         candidates=known + len(entries),
         leader=population[0].fitness if population else None,
-        lessons=feedback.lessons(entries, last.lessons if last else ())
-        if evolution.lessons
-        else [],
+        lessons=feedback.lessons(entries, lessons, worlds) if evolution.lessons else [],
     )
     rows: list[Base] = [generation, *(entry.row for entry in entries)]
     rows += [

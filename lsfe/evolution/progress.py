@@ -92,16 +92,21 @@ class Watcher:
         return max(left * pace - (now - self._latest[1]), 0.0)
 
     async def _keep_reporting(self) -> None:
-        """Another process writes the report, so the driver's memory does not grow with the run."""
-        command = [sys.executable, "-P", "-m", "lsfe", "report", str(self._folder.absolute())]
         reported, pause = None, float(REPORT_SECONDS)
         while True:
             await asyncio.sleep(pause)
             last = self._context.store.last_generation()
             if last and last.number != reported:
                 reported, started = last.number, time.monotonic()
-                quiet = subprocess.DEVNULL
-                self._reporter = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
-                while self._reporter.poll() is None:
-                    await asyncio.sleep(TICK_SECONDS)
+                # A machine that is short of memory or processes must not end the run over this.
+                with contextlib.suppress(OSError):
+                    await self._report()
                 pause = max(REPORT_SECONDS, (time.monotonic() - started) / REPORT_SHARE)
+
+    async def _report(self) -> None:
+        """Another process writes the report, so the driver's memory does not grow with the run."""
+        command = [sys.executable, "-P", "-m", "lsfe", "report", str(self._folder.absolute())]
+        quiet = subprocess.DEVNULL
+        self._reporter = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+        while self._reporter.poll() is None:
+            await asyncio.sleep(TICK_SECONDS)

@@ -1,6 +1,6 @@
 """Tunes constants with CMA-ES."""
 
-import asyncio
+import math
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from cmaes import CMA  # type: ignore[import-untyped]
 
 from lsfe.discovery import SearchSettings
 from lsfe.errors import ScoreError
-from lsfe.evaluation.judge import Losses
+from lsfe.evaluation.judge import Losses, in_order
 from lsfe.evolution.context import Context
 from lsfe.scores import Score
 
@@ -36,13 +36,13 @@ async def tuned_alpha(
     """The search with the conservative rule's alpha that suits this score best."""
 
     def with_alpha(constants: Constants) -> SearchSettings:
-        return replace(search, alpha=min(constants["alpha"], 0.5))
+        return replace(search, alpha=min(max(constants["alpha"], 0.0), 0.5))
 
     async def objective(variants: Sequence[Constants], worlds: range) -> Losses:
         trials = (
             context.judge.variant_losses(score, [with_alpha(v)], worlds, [{}]) for v in variants
         )
-        return np.concatenate(await asyncio.gather(*trials))
+        return np.concatenate(await in_order(trials))
 
     return with_alpha(await minimise(context, objective, {"alpha": search.alpha}, random))
 
@@ -59,7 +59,7 @@ async def minimise(
 
     def constants_at(point: Losses) -> Constants:
         return {
-            name: float(f"{value * np.exp(step) if value else step:.3g}")
+            name: _moved(value, step)
             for (name, value), step in zip(start.items(), point, strict=True)
         }
 
@@ -71,3 +71,9 @@ async def minimise(
         losses = await objective([constants_at(p) for p in points], range(first, first + size))
         optimiser.tell(list(zip(points, np.minimum(losses, 1e9).tolist(), strict=True)))
     return constants_at(optimiser.mean)
+
+
+def _moved(value: float, step: float) -> float:
+    """To three digits. A constant that would overflow stays as it is."""
+    moved = float(f"{value * float(np.exp(step)) if value else step:.3g}")
+    return moved if math.isfinite(moved) else value

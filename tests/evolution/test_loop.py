@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import lsfe
-from lsfe.errors import ClusterError, InputError, ScoreError
-from lsfe.evaluation.tasks import Answer, Trial
+from lsfe.errors import ClusterError, InputError
+from lsfe.evaluation.tasks import Trial
 from tests.runner import TINY, outcome, tiny
 
 OPERATORS = {
@@ -179,20 +179,6 @@ def test_finalists_meet_the_final_search_which_then_decides_and_tests(tmp_path):
     assert 0 < float(ending.notes["tuned alpha for hc+c"]) <= 0.5
 
 
-def test_a_winner_that_fails_its_test_gives_way_to_the_next(tmp_path, pool):
-    first, second = lsfe.run(TINY, tmp_path / "a").validated(2)
-
-    def sabotage(task):
-        if getattr(task, "split", "") == "test" and task.score.source == first.code:
-            return Answer(ScoreError("overflow"))
-        return None
-
-    pool.sabotage = sabotage
-    run = lsfe.run(TINY, tmp_path / "b")
-    assert run.best.id == run.endings()[0].winner == second.id
-    assert run.candidate(first.id).error == "overflow"
-
-
 def test_continuous_data_and_several_searches(tmp_path):
     worlds = [{"type": "linear", "nodes": 6, "rows": 300, "noise": "exponential"}]
     fitness = {"searches": ["hc", "tabu"], "metric": "arrow-f1"}
@@ -201,3 +187,46 @@ def test_continuous_data_and_several_searches(tmp_path):
     assert Counter(result.search for result in results) == {"hc": 6, "tabu": 6}
     assert run.candidate(1).fitness == pytest.approx(np.mean([one.loss for one in results]))
     assert run.config["data"] == "continuous"
+
+
+@pytest.mark.parametrize("constant", ["1.79e308", "-1.79e308"])
+def test_a_constant_near_the_largest_float_breeds_and_is_tuned(tmp_path, constant):
+    seed = lsfe.scores.resolve_score("bic", "discrete").source.replace("):", f", x={constant}):", 1)
+    (tmp_path / "seed.py").write_text(seed)
+    operators = dict.fromkeys(
+        ("initialisation", "crossover", "structural_mutation", "injection"), 0
+    )
+    evolution = {"seeds": [str(tmp_path / "seed.py")], "initial": 0, "look_ahead": 0}
+    evolution |= {"operators": operators | {"parameter_mutation": 6}}
+    run = lsfe.run(tiny(generations=1, evolution=evolution), tmp_path / "run")
+    bred = [row for row in rows_of(run) if row.generation == 1]
+    assert [row.operator for row in bred] == ["parameter-mutation"] * 6 + ["tuning"]
+    assert {row.rejection for row in bred} <= {None, "duplicate"}
+
+
+def test_the_smallest_of_everything_still_runs(tmp_path):
+    evolution = {"initial": 0, "population": 1, "look_ahead": 100}
+    fitness = {"stages": [1], "validation_worlds": 0, "test_worlds": 1}
+    run = lsfe.run(tiny(generations=2, evolution=evolution, fitness=fitness), tmp_path)
+    assert [len(run.population(number)) for number in range(3)] == [1, 1, 1]
+    assert run.best.id == run.endings()[0].winner == run.population(2)[0].id
+    assert run.endings()[0].test[0]["shd"][1:] == [None, None]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"evolution": {"favour_untried": False}},
+        {"evolution": {"diversity": False}},
+        {"fitness": {"keep": 1}},
+        {"fitness": {"max_parents": 1}},
+        {"fitness": {"metric": "nhd"}},
+        {"tuning": {"variants": 5}},
+        {"tuning": {"worlds": 3}},
+    ],
+    ids=str,
+)
+def test_a_setting_has_an_effect(tmp_path, change):
+    lsfe.run(TINY, tmp_path / "plain")
+    lsfe.run(tiny(**change), tmp_path / "changed")
+    assert outcome(tmp_path / "changed") != outcome(tmp_path / "plain")

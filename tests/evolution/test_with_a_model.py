@@ -1,13 +1,15 @@
 """The loop against a scripted endpoint. This proves plumbing, not that a model writes well."""
 
+import contextlib
 import threading
+import time
 import zlib
 
 import pytest
 
 import lsfe
-from lsfe.errors import EndpointError, InputError
-from tests.endpoint import Endpoint, completion, failure
+from lsfe.errors import EndpointError, InputError, LsfeError, Stopped
+from tests.endpoint import Answer, Endpoint, completion, failure
 from tests.runner import outcome, penalised, tiny
 
 pytestmark = pytest.mark.usefixtures("pool")
@@ -138,6 +140,94 @@ def test_after_an_outage_the_run_ends_the_same_and_pays_for_nothing_twice(tmp_pa
     assert run.totals().prompt_tokens == 100 * needed
     stored = [reply.prompt for number in range(4) for reply in run.replies(number) if reply.prompt]
     assert sorted(stored) == sorted(request.prompt for request in answered)
+
+
+def test_a_failure_waits_for_the_replies_under_way_unless_the_user_stops_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("lsfe.evolution.attempt.GRACE_SECONDS", 0)
+    together, over = threading.Barrier(3, timeout=60), threading.Event()
+
+    def script(request):
+        if (place := together.wait()) == 0:
+            return failure(400)
+        time.sleep(0.3)
+        if stopping:
+            (folder / "stop").touch()
+            over.wait(60)
+        return penalised(place)
+
+    for stopping, error, replies in ((False, EndpointError, 2), (True, Stopped, 0)):
+        folder = tmp_path / str(stopping)
+        with Endpoint(script) as endpoint, pytest.raises(error):
+            lsfe.run(configured(endpoint, parallel=3), folder)
+        assert lsfe.Run(folder).totals().prompt_tokens == 100 * replies
+    over.set()
+
+
+@pytest.mark.parametrize("code", ["invalid_prompt", "content_filter"])
+def test_a_prompt_that_the_endpoint_filters_costs_one_candidate(tmp_path, code):
+    filtered, good = first_generation(tmp_path, [failure(400, code=code), penalised(2)])
+    assert (filtered.rejection, good.rejection) == ("unusable reply", None)
+    assert "filter" in filtered.error
+
+
+def test_a_budget_holds_where_the_endpoint_counts_no_tokens(tmp_path):
+    with Endpoint([Answer({"choices": [{"message": {"content": penalised(2)}}]})]) as endpoint:
+        run = lsfe.run(configured(endpoint, budget={"tokens": 200}), tmp_path)
+    assert len(endpoint.requests) == 1
+    assert run.endings()[0].reason == "the budget of tokens is spent"
+
+
+def test_code_that_python_cannot_write_out_again_is_only_a_failed_candidate(tmp_path):
+    odd = penalised(2, "f'''{\"\x7f\"}''' + 1")
+    with Endpoint([penalised(3)]) as endpoint:
+        seeds = [{"origin": "odd", "code": odd.split("```")[1].removeprefix("python")}]
+        for name, model in (("model", configured(endpoint)["model"]), ("built-in", None)):
+            config = tiny(generations=0, evolution={"seeds": seeds}) | {"model": model}
+            run = lsfe.run(config, tmp_path / name)
+            assert (run.state, run.candidate(2).rejection) == ("finished", "failed")
+
+
+@pytest.mark.parametrize("reply", [completion(None), penalised(2), penalised(2, "1 / 0")])
+def test_a_model_that_never_writes_anything_new_leaves_the_run_whole(tmp_path, reply):
+    with Endpoint([reply]) as endpoint:
+        run = lsfe.run(configured(endpoint, generations=2, tuning={"steps": 0}), tmp_path)
+    assert (run.state, run.last_generation().number) == ("finished", 2)
+    assert len(run.ranking(-1)) == (2 if reply == penalised(2) else 1)
+
+
+def test_a_run_in_which_every_score_fails_says_so(tmp_path):
+    with Endpoint([completion(None)]) as endpoint:
+        config = configured(endpoint, generations=1, evolution={"seeds": []})
+        with pytest.raises(LsfeError, match="no candidate could be judged"):
+            lsfe.run(config, tmp_path)
+        endpoint.script = by_prompt
+        assert lsfe.resume(tmp_path, generations=3).best.generation > 1
+
+
+@pytest.mark.parametrize("budget", [{}, {"candidates": 19}])
+def test_repairs_and_a_budget_of_candidates_survive_any_interruption(tmp_path, pool, budget):
+    def script(request):
+        if zlib.crc32(request.prompt.encode()) % 3 == 0:
+            return penalised(1, f"{len(request.prompt)} / 0")
+        return by_prompt(request)
+
+    def sabotage(task):
+        if len(pool.tasks) >= patience:
+            raise LsfeError("gone")
+
+    with Endpoint(script) as endpoint:
+        config = configured(endpoint, parallel=3, budget=budget)
+        lsfe.run(config, tmp_path / "whole")
+        needed, pool.sabotage, folder = len(endpoint.requests), sabotage, tmp_path / "broken"
+        for patience in range(3, 200, 3):
+            pool.tasks.clear()
+            with contextlib.suppress(LsfeError):
+                lsfe.run(config, folder) if patience == 3 else lsfe.resume(folder)
+                break
+    assert patience > 9
+    assert len(endpoint.requests) == 2 * needed
+    assert outcome(folder) == outcome(tmp_path / "whole")
+    assert "repair" in {one["operator"] for one in outcome(folder)["candidates"]}
 
 
 def test_a_wrong_key_stops_the_run_at_once(tmp_path):

@@ -18,6 +18,14 @@ def fingerprint(source: str) -> str:
 
     The source must be valid Python. The values of constants count.
     """
+    try:
+        text = _normal_form(source)
+    except (ValueError, RecursionError):  # `ast` cannot write all that it reads.
+        text = source
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _normal_form(source: str) -> str:
     tree = _WithoutRemarks().visit(ast.parse(source))
     nodes = list(ast.walk(tree))
     bound = {node.arg for node in nodes if isinstance(node, ast.arg)}
@@ -37,7 +45,7 @@ def fingerprint(source: str) -> str:
                 if isinstance(default, ast.Constant) and type(default.value) is int:
                     default.value = float(min(default.value, sys.float_info.max))
     # Unlike ast.dump, this does not change from one version of Python to the next.
-    return hashlib.sha256(ast.unparse(tree).encode()).hexdigest()
+    return ast.unparse(tree)
 
 
 class _WithoutRemarks(ast.NodeTransformer):

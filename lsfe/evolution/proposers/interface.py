@@ -54,10 +54,9 @@ class Reply:
 
 
 class Proposer(Protocol):
-    """`name` is recorded with each reply. `trusted` is true if lsfe itself writes the code."""
+    """`name` is recorded with each reply."""
 
     name: str
-    trusted: bool
 
     def propose(self, request: Request) -> Reply:
         """Block until there is a reply, or raise EndpointError. Safe to call from threads."""

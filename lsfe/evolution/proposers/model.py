@@ -15,7 +15,21 @@ from lsfe_prompts import render_prompt
 _SAMPLING = {"temperature", "max_tokens", "max_completion_tokens", "reasoning_effort"}
 _PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length"}
 _QUOTA_MARKS = ("insufficient_quota", "billing_hard_limit", "credit balance")
-_CONTEXT_MARKS = ("context_length_exceeded", "exceed_context_size", "maximum context length")
+# Why an endpoint may refuse one prompt and take the next, with the words that it then uses.
+_PROMPT_FAULTS = {
+    "prompt longer than the model's context": (
+        "context_length_exceeded",
+        "exceed_context_size",
+        "maximum context length",
+    ),
+    "prompt refused by the endpoint's filter": (
+        "invalid_prompt",
+        "content_filter",
+        "content management policy",
+    ),
+}
+# For an endpoint that counts no tokens. Code has fewer than prose, and a budget should err early.
+_CHARACTERS_PER_TOKEN = 3
 # Local servers take placeholders such as "none" as keys, and to hide those would garble replies.
 _SHORTEST_SECRET = 8
 
@@ -43,8 +57,6 @@ class _Completion(BaseModel):
 
 class ModelProposer:
     """Sends one chat request for each candidate. Raises EndpointError if the key is missing."""
-
-    trusted = False
 
     def __init__(self, settings: ModelSettings) -> None:
         self.name = settings.name
@@ -75,9 +87,10 @@ class ModelProposer:
             response = self._client.post("/chat/completions", cast_to=httpx2.Response, body=body)
             completion = _Completion.model_validate_json(response.content)
         except openai.APIStatusError as error:
-            # One long parent must not stop the run, at this request and at every resume.
-            if any(mark in error.response.text for mark in _CONTEXT_MARKS):
-                return Reply(prompt, None, "prompt longer than the model's context")
+            # One prompt must not stop the run, at this request and at every resume.
+            for fault, marks in _PROMPT_FAULTS.items():
+                if any(mark in error.response.text for mark in marks):
+                    return Reply(prompt, None, fault)
             failure = self._explain(error)
         except openai.APITimeoutError:
             failure = "did not answer in time; raise `timeout_seconds` or lower `parallel`"
@@ -95,8 +108,8 @@ class ModelProposer:
                 prompt,
                 text and self._hide_key(text),
                 self._hide_key(choice.finish_reason or "stop"),
-                usage.prompt_tokens or 0,
-                usage.completion_tokens or 0,
+                usage.prompt_tokens or len(prompt) // _CHARACTERS_PER_TOKEN,
+                usage.completion_tokens or len(text or "") // _CHARACTERS_PER_TOKEN,
             )
         # Raised out here, so that no chained exception carries the server's echo of the key.
         raise EndpointError(f"{self._settings.base_url} {failure}")

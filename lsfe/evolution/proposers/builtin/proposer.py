@@ -17,6 +17,8 @@ from lsfe.scores.form import parse_score
 MOST_TERMS = 4
 MOST_RULES = 12
 _ATTEMPTS = 30
+# A parent that the user wrote may hold constants that overflow, or code that `ast` cannot write.
+_ODD_PARENT = (ScoreError, ArithmeticError, ValueError, RecursionError)
 # The same few survivors are parents again and again.
 _read_once = lru_cache(maxsize=256)(read_terms)
 
@@ -28,23 +30,23 @@ class BuiltinProposer:
     """
 
     name = "built-in"
-    trusted = True
 
     def propose(self, request: Request) -> Reply:
         rules = GRAMMARS[request.kind]
         parents: dict[str, Terms] = {}
         for example in request.examples:
             # The example of a repair may be no score at all.
-            with contextlib.suppress(ScoreError):
+            with contextlib.suppress(*_ODD_PARENT):
                 parents[example.code] = list(_read_once(example.code, rules))
         grower = Grower(rules, Random(request.seed))
         if request.operator == "injection":
             grower.used.update(n.rule for p in parents.values() for n in nodes_of(p))
         known = {fingerprint(code) for code in parents}
         for _ in range(_ATTEMPTS):
-            code = _child(request.operator, parents, grower)
-            if code and fingerprint(code) not in known:
-                break
+            with contextlib.suppress(*_ODD_PARENT):
+                code = _child(request.operator, parents, grower)
+                if code and fingerprint(code) not in known:
+                    break
         else:
             code = write_score(operators.invent(grower))
         return Reply(prompt="", text=f"```python\n{code}```", finish_reason="stop")

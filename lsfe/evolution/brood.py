@@ -11,7 +11,7 @@ from lsfe.evolution import feedback, plan
 from lsfe.evolution.context import Context
 from lsfe.evolution.control import as_control, require_workable
 from lsfe.evolution.duplicates import Turnstile
-from lsfe.evolution.entry import Entry
+from lsfe.evolution.entry import UNUSABLE, Entry
 from lsfe.evolution.plan import Order
 from lsfe.evolution.proposers.identity import fingerprint
 from lsfe.evolution.proposers.interface import Example, Operator, Request
@@ -145,7 +145,7 @@ class Brood:
             )
             entry.score = screen(row.code, config.data, trusted=self._context.trusted)
         except UnusableReply as error:
-            entry.reject("unusable reply", error)
+            entry.reject(UNUSABLE, error)
         except ScoreError as error:
             entry.reject("invalid", error)
         else:

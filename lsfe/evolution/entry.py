@@ -9,6 +9,8 @@ from lsfe.evaluation.judge import Losses, digest_of
 from lsfe.scores import Score
 from lsfe_storage.models import Candidate
 
+UNUSABLE = "unusable reply"
+
 
 @dataclass(eq=False)
 class Entry:

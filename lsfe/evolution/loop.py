@@ -9,6 +9,7 @@ from lsfe.evolution.context import Context
 from lsfe.evolution.entry import Entry
 from lsfe.evolution.plan import most_candidates
 from lsfe.evolution.selection import Contender, survivors
+from lsfe.evolution.waste import Waste
 from lsfe_storage.models import Base, Generation, Member, Parentage
 
 
@@ -17,6 +18,7 @@ async def evolve(context: Context) -> str:
     config = context.config
     last = context.store.last_generation()
     under_way: deque[asyncio.Task[list[Entry]]] = deque()
+    waste = Waste()
     async with asyncio.TaskGroup() as group:
         while True:
             while brood := _next_brood(context, last, len(under_way)):
@@ -24,6 +26,8 @@ async def evolve(context: Context) -> str:
             if not under_way or not (entries := await under_way.popleft()):
                 break
             last = await _commit(context, last, entries)
+            if last.number < config.generations:
+                waste.count(entries)
     if last and last.number >= config.generations:
         return "the last generation is done"
     return f"the budget of {context.supply.spent_budget() or 'candidates'} is spent"

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import lsfe
+from lsfe.discovery import SearchSettings
 from lsfe.errors import ClusterError, InputError
 from lsfe.evaluation.tasks import Trial
 from tests.runner import TINY, outcome, tiny
@@ -202,6 +203,13 @@ def test_a_constant_near_the_largest_float_breeds_and_is_tuned(tmp_path, constan
     bred = [row for row in rows_of(run) if row.generation == 1]
     assert [row.operator for row in bred] == ["parameter-mutation"] * 6 + ["tuning"]
     assert {row.rejection for row in bred} <= {None, "duplicate"}
+
+
+def test_the_searches_settings_reach_every_trial(tmp_path, pool):
+    settings = {"effort": 0.5, "test": "g2", "level": 0.2, "alpha": 0.1}
+    lsfe.run(tiny(generations=0, fitness=settings), tmp_path)
+    searches = {task.search for task in pool.tasks if isinstance(task, Trial)}
+    assert searches == {SearchSettings("hc", **settings)}
 
 
 def test_the_smallest_of_everything_still_runs(tmp_path):

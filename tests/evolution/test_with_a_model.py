@@ -195,6 +195,25 @@ def test_a_model_that_never_writes_anything_new_leaves_the_run_whole(tmp_path, r
     assert len(run.ranking(-1)) == (2 if reply == penalised(2) else 1)
 
 
+def test_a_long_row_of_unusable_replies_stops_the_paying(tmp_path, monkeypatch):
+    monkeypatch.setattr("lsfe.evolution.waste.MOST_IN_A_ROW", 8)
+    with Endpoint([completion(penalised(2), "length")]) as endpoint:
+        config = configured(endpoint, evolution={"look_ahead": 0})
+        with pytest.raises(EndpointError, match=r"last 9 replies.*token limit.*lsfe resume"):
+            lsfe.run(config, tmp_path)
+        assert len(endpoint.requests) == 9
+        endpoint.script = lambda request: by_prompt(request) if request.number % 8 == 0 else ""
+        assert lsfe.resume(tmp_path).rejections()["unusable reply"] > 9 + 8
+
+
+def test_the_limit_on_memory_is_the_configs(tmp_path):
+    with Endpoint([penalised(2, "np.empty(50_000_000)")]) as endpoint:
+        for limit, rejection in ((1024, None), (300, "failed")):
+            changes = {"evolution": {"initial": 1}, "fitness": {"memory_limit": limit}}
+            run = lsfe.run(configured(endpoint, generations=0, **changes), tmp_path / str(limit))
+            assert run.candidate(2).rejection == rejection
+
+
 def test_a_run_in_which_every_score_fails_says_so(tmp_path):
     with Endpoint([completion(None)]) as endpoint:
         config = configured(endpoint, generations=1, evolution={"seeds": []})

@@ -86,8 +86,10 @@ class ConfinedEngine:
         hidden = [replace(job, key=self._aliases[job.key]) for job in jobs]
         limits = replace(self._limits, cpu_seconds=cpu_seconds or self._limits.cpu_seconds)
         shape = score.with_constants(dict.fromkeys(score.constants, 0.0)).source
-        self._get_ready(score, hidden, compiled)
-        packed = self._machine_code.get(shape) or machine_code
+        own = self._machine_code.get(shape)
+        # Code that is already here is no reason to warm the compiler.
+        self._get_ready(score, hidden, False if own else compiled)
+        packed = own or machine_code
         reply = self._run("search", score, hidden, compiled, packed, limits=limits)
         graphs, _, fresh = reply.payload.partition(b"\n")
         found = decode_graphs(graphs, [self._datasets[job.key].nodes for job in jobs])

@@ -12,7 +12,7 @@ import psutil
 
 from lsfe_sandbox.confinement import Confinement, die_with
 from lsfe_sandbox.errors import Misbehaviour
-from lsfe_sandbox.limits import Limits
+from lsfe_sandbox.limits import ONE_THREAD, Limits
 
 # A fork writes READY once it is confined, and then DONE or FAILED followed by bytes. All that
 # comes after READY may have been written by the untrusted code.
@@ -44,6 +44,7 @@ def live(
 
 def _restrict(limits: Limits, confinement: Confinement | None, pipe: int) -> None:
     os.environ.clear()
+    os.environ.update(ONE_THREAD)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Or the code would be blamed for an interrupt.
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):

@@ -3,6 +3,11 @@
 import math
 from dataclasses import dataclass
 
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+"""A fork may start no thread. Without these, a library that loads in it would try, and exit."""
+
 
 @dataclass(frozen=True)
 class Limits:

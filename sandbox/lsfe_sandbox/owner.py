@@ -15,16 +15,10 @@ from typing import Any, Self
 
 from lsfe_sandbox.confinement import require_confinement
 from lsfe_sandbox.errors import Breakdown, Misbehaviour, ServiceError
-from lsfe_sandbox.limits import Limits
+from lsfe_sandbox.limits import ONE_THREAD, Limits
 
-# A fork has one thread, and the order of a set must not change from run to run.
-_ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-    "PYTHONHASHSEED": "0",
-}
+# The order of a set must not change from run to run.
+_ENVIRONMENT = {**ONE_THREAD, "PYTHONHASHSEED": "0"}
 
 
 @dataclass(frozen=True)

@@ -168,3 +168,13 @@ def test_without_confinement_only_trusted_scores_run(engine, monkeypatch):
         graph_of(engine, FILE)
     assert not isinstance(caught.value, ScoreError | SandboxFailure | Misbehaviour)
     assert (graph_of(engine, BIC) == expected).all()
+
+
+def test_a_fork_may_be_the_first_to_load_the_compilers_libraries():
+    discovery.warm_up(["continuous"], ["hc"])  # A parent that compiles kernels would load them.
+    dataset = Dataset(np.random.default_rng(0).normal(size=(200, 4)).cumsum(axis=1))
+    score = resolve_score("bic", "continuous")
+    with ConfinedEngine(["continuous"], ["hc"]) as engine:
+        engine.share("chain", dataset)
+        found = engine.search(replace(score, trusted=False), JOBS, compiled=True).found[0]
+    assert np.array_equal(found.graph, directly(dataset, score))

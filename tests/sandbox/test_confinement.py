@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from lsfe_sandbox import Limits, Misbehaviour, Sandbox, Unconfined, confinement
+from lsfe_sandbox.limits import ONE_THREAD
 from tests.sandbox.services import FACTORY
 
 DENIED = "PermissionError"
@@ -106,7 +107,8 @@ def test_the_owners_variables_and_files_are_not_inherited(monkeypatch, tmp_path)
                 "descriptors = sum(map(os.path.exists, range(3, 1024)))\n"
                 "result = (dict(os.environ), descriptors)"
             )
-            assert sandbox.run("execute", source, limits=Limits()).payload == b"({}, 1)"
+            payload = sandbox.run("execute", source, limits=Limits()).payload
+            assert payload.decode() == str((ONE_THREAD, 1))
             assert b"made-up-key" not in Path(f"/proc/{sandbox.pid}/environ").read_bytes()
 
 

@@ -71,8 +71,11 @@ class ContinuousStatistics(Statistics):
 
     @functools.cached_property
     def standardised(self) -> FloatMatrix:
-        """Nodes by rows."""
-        return np.ascontiguousarray(self.raw.T[self.columns])
+        """Nodes by rows. It is made a column at a time, so that no other copy is needed."""
+        table = np.empty((self.nodes, self.rows))
+        for node, column in enumerate(self.columns):
+            table[node] = _standardised(self.dataset.values[:, column])
+        return table
 
 
 def prepare(dataset: Dataset) -> Statistics:

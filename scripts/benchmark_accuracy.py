@@ -9,6 +9,7 @@ import os
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 import time
+import tomllib
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,6 +30,7 @@ from lsfe.worlds.plan import fresh_plan
 from reporting import print_head, print_row, shown, shown_mean, shown_ratio
 
 ROOT = Path(__file__).resolve().parents[1]
+CONFIG = ROOT / "configs/shipped/evolved-discrete.toml"
 NETWORKS = ROOT.parent / "shared/data/networks"
 ITERATED = SearchSettings("iterated")
 CLASSICAL = ("bic", "bdeu", "k2", "qnml")
@@ -92,19 +94,19 @@ def samples_of(path, count, seed):
 
 
 def winner_without(path, folder):
-    """The file of the score that a run would have chosen, had it never met this network.
-
-    The shipped config only validates on networks, so it would have bred the same candidates.
-    """
-
-    def loss(candidate):
-        results = run.results(candidate.digest, "validation")
-        return np.mean([r.loss for r in results if r.family != path.stem])
-
-    with lsfe.Run(folder) as run:
-        winner = min(run.validated(-1), key=loss)
-    file = folder / f"candidate-{winner.id}.py"
-    file.write_text(winner.code, encoding="utf-8")
+    """The file of the score that the shipped config evolves when this network is left out."""
+    file = folder / f"without-{path.stem}.py"
+    if not file.exists():
+        config = tomllib.loads(CONFIG.read_text(encoding="utf-8"))
+        config["worlds"] = [
+            table | {"path": CONFIG.parent / table["path"]} if "path" in table else table
+            for table in config["worlds"]
+            if Path(table.get("path", "")).name != path.name
+        ]
+        seeds = config["evolution"]["seeds"]
+        config["evolution"]["seeds"] = [str(CONFIG.parent / seed) for seed in seeds]
+        with lsfe.run(config, file.with_suffix(""), workers=1) as run:
+            file.write_text(run.ranked(1).code, encoding="utf-8")
     return file
 
 
@@ -238,8 +240,8 @@ def speed(count, seed):
 )
 @click.option(
     "--left-out",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="The folder of `evolved`'s run. Judge the winner that it has without each network.",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Evolve a score without each network in this folder, and judge those, not `evolved`.",
 )
 @click.option("--effort", default=1.0, help="Of `iterated`, for target 2.")
 @click.option("--distorted", is_flag=True, help="Measure on data that is not quite linear.")

@@ -12,7 +12,6 @@ import contextlib
 import json
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -25,6 +24,7 @@ from lsfe.errors import Stopped
 from lsfe.evaluation.intervals import Interval
 from lsfe.runs.folder import STOP_REQUEST
 from reporting import print_head, print_row, shown
+from running import output_of
 
 ARMS = {
     "everything on": {},
@@ -107,8 +107,8 @@ def evolve(folder, config, cpu_seconds, options):
 def mean_loss(score, worlds):
     stored = score.with_suffix(f".{worlds}.json")
     if not stored.exists():
-        command = [sys.executable, "-m", "lsfe", "evaluate", score, "--search", "tabu", "--json"]
-        stored.write_bytes(subprocess.check_output([*command, "--worlds", str(worlds)]))
+        options = ("--search", "tabu", "--worlds", worlds, "--json")
+        stored.write_bytes(output_of("evaluate", score, *options))
     summary = json.loads(stored.read_text())
     pairs = zip(summary["results"][0]["per_world"], summary["worlds"], strict=True)
     return np.mean([measures["shd"] / max(world["edges"], 1) for measures, world in pairs])

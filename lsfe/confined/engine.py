@@ -74,17 +74,21 @@ class ConfinedEngine:
         jobs: Sequence[Job],
         *,
         cpu_seconds: float | None = None,
+        job_seconds: float | None = None,
         compiled: bool | None = None,
         machine_code: bytes = b"",
     ) -> Outcome:
         """Run all the jobs. `cpu_seconds` replaces the engine's limit on their total time.
+
+        `job_seconds` also limits each job, so that one that never ends does not use up all that.
 
         The score is compiled if these jobs repay that, or as `compiled` says. Its machine code is
         kept for later calls, whatever their constants, so set `compiled` if many will follow.
         `machine_code` is from another engine's outcome for this score, and is used if it fits.
         """
         hidden = [replace(job, key=self._aliases[job.key]) for job in jobs]
-        limits = replace(self._limits, cpu_seconds=cpu_seconds or self._limits.cpu_seconds)
+        in_all = cpu_seconds or self._limits.cpu_seconds
+        limits = replace(self._limits, cpu_seconds=in_all, step_seconds=job_seconds)
         shape = score.with_constants(dict.fromkeys(score.constants, 0.0)).source
         own = self._machine_code.get(shape)
         # Code that is already here is no reason to warm the compiler.

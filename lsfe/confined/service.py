@@ -21,7 +21,7 @@ from lsfe.dataset import Dataset, Kind
 from lsfe.errors import LsfeError
 from lsfe.scores import function_of
 from lsfe.scores.form import Score
-from lsfe_sandbox import Misbehaviour, line_of, load, plain_text
+from lsfe_sandbox import Misbehaviour, line_of, load, plain_text, step_done
 
 
 class Service:
@@ -71,17 +71,7 @@ class Service:
                 with compiling_quickly(long_arrays="residuals" in score.statistics):
                     scorer = discovery.bind(score, function, compiled=True)
                 fresh = pack(scorer)
-            graphs = encode_graphs(
-                discovery.search(
-                    self._statistics[job.key],
-                    scorer,
-                    job.settings,
-                    seed=job.seed,
-                    knowledge=job.knowledge,
-                    constants=job.constants,
-                )
-                for job in jobs
-            )
+            graphs = encode_graphs(self._search(scorer, job) for job in jobs)
         return graphs + b"\n" + fresh
 
     def probe(
@@ -98,6 +88,18 @@ class Service:
                 for child, parents in families
             ]
         return np.array(values, dtype=np.float64).tobytes()
+
+    def _search(self, scorer: discovery.Scorer, job: Job) -> discovery.Found:
+        found = discovery.search(
+            self._statistics[job.key],
+            scorer,
+            job.settings,
+            seed=job.seed,
+            knowledge=job.knowledge,
+            constants=job.constants,
+        )
+        step_done()
+        return found
 
     def _warm_up(self, kind: Kind, settings: discovery.SearchSettings) -> None:
         """A fork cannot reach the disk cache, so it would compile any kernel not loaded here."""

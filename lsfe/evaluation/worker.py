@@ -77,9 +77,13 @@ class Worker:
             for variant in trial.variants
             for key in worlds
         ]
-        limit = fitness.time_limit * work_of(trial.search) * len(jobs) + COMPILE_SECONDS
+        limit = fitness.time_limit * work_of(trial.search)
         outcome = self._engine.search(
-            trial.score, jobs, cpu_seconds=limit, machine_code=trial.machine_code
+            trial.score,
+            jobs,
+            cpu_seconds=limit * len(jobs) + COMPILE_SECONDS,
+            job_seconds=limit + COMPILE_SECONDS,
+            machine_code=trial.machine_code,
         )
         measurements = []
         indices = [*trial.worlds] * len(trial.variants)

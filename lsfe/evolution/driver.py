@@ -1,5 +1,6 @@
 """Starts and resumes an evolution: `lsfe.run` and `lsfe.resume`."""
 
+import contextlib
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
@@ -13,7 +14,7 @@ from lsfe.evolution.progress import Progress
 from lsfe.release import release
 from lsfe.report import write_report
 from lsfe.runs import Run
-from lsfe.runs.folder import DATABASE, database_of, owning, require_vacant
+from lsfe.runs.folder import DATABASE, REPORT, database_of, owning, require_vacant
 from lsfe_storage import Writer
 from lsfe_storage.models import ConfigVersion
 
@@ -74,7 +75,7 @@ def resume(
     """Go on with a run, as `lsfe resume` does.
 
     `config` and the other arguments may change the generations, the model and the budget. A
-    finished run with nothing changed only gets its report again, which a kill may have prevented.
+    finished run with nothing changed stays as it is, unless a kill prevented its last report.
     """
     folder = Path(folder)
     options = {"generations": generations, "model": {"name": model, "base_url": base_url}}
@@ -91,8 +92,17 @@ def resume(
             if loaded != before or store.configs()[-1].release != release():
                 store.change_config(_version(loaded, last.number + 1 if last else 0))
             attempt.work(store)
-    write_report(folder)
+        write_report(folder)
+    elif _report_is_stale(folder):
+        # The folder may be read-only.
+        with contextlib.suppress(OSError):
+            write_report(folder)
     return Run(folder)
+
+
+def _report_is_stale(folder: Path) -> bool:
+    report = folder / REPORT
+    return not report.exists() or report.stat().st_mtime < (folder / DATABASE).stat().st_mtime
 
 
 def _version(config: Config, generation: int) -> ConfigVersion:

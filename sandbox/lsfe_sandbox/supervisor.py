@@ -53,7 +53,7 @@ def run_in_fork(
         _, status, usage = os.wait4(child, 0)
     cpu_seconds = usage.ru_utime + usage.ru_stime
     if cpu_seconds > limits.cpu_seconds:
-        raise _too_slow(limits)
+        raise _too_slow(limits.cpu_seconds)
     return _result(output, os.waitstatus_to_exitcode(status)), cpu_seconds
 
 
@@ -62,6 +62,7 @@ def _watch(child: psutil.Process, pipe: int, limits: Limits, owner: int) -> byte
     output = bytearray()
     watched = [pipe, owner]
     idle_ticks = 0
+    heard, heard_at = 0, 0.0
     next_tick = time.monotonic() + _TICK
     while True:
         # A fork closes its pipe a moment before it ends, unless it does so to hide.
@@ -85,17 +86,21 @@ def _watch(child: psutil.Process, pipe: int, limits: Limits, owner: int) -> byte
         except psutil.ZombieProcess:  # macOS keeps no times for a process that has ended.
             continue
         next_tick = time.monotonic() + _TICK
-        if times.user + times.system > limits.cpu_seconds:
-            raise _too_slow(limits)
+        if (spent := times.user + times.system) > limits.cpu_seconds:
+            raise _too_slow(limits.cpu_seconds)
+        if len(output) > heard:
+            heard, heard_at = len(output), spent
+        if limits.step_seconds and spent - heard_at > limits.step_seconds:
+            raise _too_slow(limits.step_seconds)
         # Counting samples, not elapsed time, leaves out the time that this process was held up.
         idle_ticks += status == psutil.STATUS_SLEEPING
         if idle_ticks * _TICK > limits.idle_seconds:
             raise Misbehaviour(f"it slept or was blocked for {limits.idle_seconds:g} s")
 
 
-def _too_slow(limits: Limits) -> Misbehaviour:
+def _too_slow(seconds: float) -> Misbehaviour:
     return Misbehaviour(
-        f"it passed the time limit of {limits.cpu_seconds:g} s of CPU; "
+        f"it passed the time limit of {seconds:g} s of CPU; "
         "look for an endless loop, and prefer whole-array operations"
     )
 
@@ -109,7 +114,8 @@ def _result(output: bytes, exit_code: int) -> bytes:
         raise Misbehaviour(
             f"it crashed ({signal.strsignal(-exit_code)}); look for deep recursion or huge arrays"
         )
-    verdict, body = output[1:2], output[2:]
+    reply = output.lstrip(fork.READY)
+    verdict, body = reply[:1], reply[1:]
     if verdict == fork.DONE:
         return body
     raise Misbehaviour(_one_line(body) if verdict == fork.FAILED else "it ended without a result")

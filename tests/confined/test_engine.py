@@ -87,6 +87,12 @@ def test_another_engines_machine_code_is_used_if_it_fits(chain):
         assert (outcome.found[0].graph == expected).all()
 
 
+def test_a_search_that_never_ends_does_not_get_the_other_jobs_time(engine):
+    endless = parse_score("def score(parent_count):\n    while parent_count: pass\n    return 0.0")
+    with pytest.raises(ScoreError, match=r"time limit of 0\.3 s"):
+        engine.search(endless, JOBS * 24, cpu_seconds=60, job_seconds=0.3, compiled=False)
+
+
 def test_the_papers_form_runs_with_pandas(engine, chain):
     assert (graph_of(engine, parse_score(PAPER_FORM), compiled=True) == directly(chain, BIC)).all()
 

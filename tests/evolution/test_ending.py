@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 import lsfe
@@ -90,6 +92,10 @@ def test_an_alpha_of_zero_can_be_tuned(tmp_path):
 
 def test_a_run_killed_just_before_its_last_report_gets_one_on_resuming(tmp_path):
     lsfe.run(tiny(generations=0), tmp_path)
-    (tmp_path / "report.html").write_text("stale")
+    report = tmp_path / "report.html"
+    report.write_text("as it was")
     lsfe.resume(tmp_path)
-    assert "finished" in (tmp_path / "report.html").read_text()
+    assert report.read_text() == "as it was"
+    os.utime(report, (0, 0))
+    lsfe.resume(tmp_path)
+    assert "finished" in report.read_text()

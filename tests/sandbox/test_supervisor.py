@@ -44,6 +44,23 @@ def test_misbehaviour_ends_the_fork_and_nothing_else(sandbox, run, source, reaso
     assert capfd.readouterr() == ("", "")
 
 
+def test_each_step_has_its_own_limit_within_the_whole(run):
+    steps = """
+import time
+from lsfe_sandbox import step_done
+for seconds in {}:
+    until = time.process_time() + seconds
+    while time.process_time() < until: pass
+    step_done()
+result = "Really done"
+"""
+    assert run(steps.format([0.1] * 6), step_seconds=0.4) == "Really done"
+    with pytest.raises(Misbehaviour, match=r"time limit of 0\.2 s"):
+        run(steps.format([0.01, 30]), step_seconds=0.2)
+    with pytest.raises(Misbehaviour, match=r"time limit of 0\.5 s"):
+        run(steps.format([0.01] * 500), step_seconds=0.4, cpu_seconds=0.5)
+
+
 def test_a_fork_leaves_no_trace_for_the_next(sandbox, run):
     sandbox.prepare("execute", "shared = [1]")
     assert [run("shared.append(2); result = shared") for _ in range(2)] == ["[1, 2]"] * 2

@@ -1,4 +1,4 @@
-"""Measure how high `iterated` climbs, and how the searches cope with large tables.
+"""Measure how high `iterated` climbs, `hc` on large tables, and the test of directions.
 
 Times are CPU seconds on one thread, once compiled. Intervals are 95%, over the worlds.
 """
@@ -7,22 +7,19 @@ import os
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
-import multiprocessing
-import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import click
 import numpy as np
 
 from lsfe import learn
 from lsfe.discovery import SearchSettings, bind, local_score, prepare, search, warm_up
-from lsfe.evaluation.intervals import mean_interval
-from lsfe.graphs import compare, pattern_of
+from lsfe.graphs import apply_meek_rules, compare, pattern_of
+from lsfe.learning.directions import identified_arrows
 from lsfe.scores import function_of, parse_score, resolve_score
 from lsfe.worlds import draw_world
 from lsfe.worlds.families import DiscreteFamily, LinearFamily
+from reporting import print_head, print_row, shown_mean
 
 NEGENTROPY = '''
 def score(residuals, variance, parent_count, rows, penalty=1.0):
@@ -45,15 +42,6 @@ LARGE = [
     for nodes, rows in [(1000, 10_000), (50, 1_000_000)]
     for family in (DiscreteFamily, LinearFamily)
 ]
-
-
-def print_row(*cells):
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def print_head(*names):
-    print_row(*names)
-    print_row(*["---"] * len(names))
 
 
 def trial(world, scorer):
@@ -83,44 +71,49 @@ def quality(worlds, seed):
         )
         scorer = bind(score, function_of(score), compiled=True)
         results = np.array([trial(draw_world(family, seed + i), scorer) for i in range(worlds)]).T
-        errors = ["{:.1f} ({:.1f}, {:.1f})".format(*mean_interval(each)) for each in results[:3]]
+        errors = map(shown_mean, results[:3])
         reached = f"{results[3].sum():.0f} of {worlds}"
         print_row(label, f"`{name}`", *errors, reached, f"{results[4].mean():.1f}")
 
 
-def learn_alone(path):
-    """Seconds, graph and peak gigabytes of a new process. Its `ru_maxrss` would count ours."""
-    values = np.load(path)
-    learn(values[:1000, :5], "bic", "hc", on_note=lambda _: None)
-    start = time.process_time()
-    graph = learn(values, "bic", "hc", on_note=lambda _: None).to_numpy() != 0
-    peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
-    return time.process_time() - start, graph, int(peak) * 1024 / 1e9
-
-
 def scale(seed):
-    print_head("Table", "`hc`, seconds", "Peak memory, GB", "True edges", "SHD")
+    print_head("Table", "True edges", "SHD")
     for family in LARGE:
-        world, context = draw_world(family, seed), multiprocessing.get_context("spawn")
-        with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, context) as pool:
-            np.save(path := Path(folder, "table.npy"), world.dataset.values)
-            seconds, graph, peak = pool.submit(learn_alone, path).result()
+        world = draw_world(family, seed)
+        graph = learn(world.dataset.values, "bic", "hc", on_note=lambda _: None).graph
         label = f"{family.kind}, {world.dataset.nodes:,} by {world.dataset.rows:,}"
-        errors = compare(pattern_of(world.truth), graph).shd
-        print_row(label, f"{seconds:.1f}", f"{peak:.2f}", world.truth.sum(), errors)
+        print_row(
+            label, f"{world.truth.sum():,}", f"{compare(pattern_of(world.truth), graph).shd:,}"
+        )
+
+
+def directions():
+    names = ("Edges that the pattern leaves open", "Directed by the test")
+    print_head("Noise", "Rows", "Worlds", *names)
+    for noise, count in (("gaussian", 600), ("exponential", 60), ("gumbel", 60)):
+        for rows in (500, 5000):
+            before = after = 0
+            for seed in range(1000, 1000 + count):
+                world = draw_world(LinearFamily(nodes=30, rows=rows, degree=4, noise=noise), seed)
+                pattern = pattern_of(world.truth)
+                arrows = identified_arrows(world.dataset.values, world.truth, pattern)
+                result = apply_meek_rules(pattern, required=arrows)
+                before += (pattern & pattern.T).sum() // 2
+                after += (result & result.T).sum() // 2
+            print_row(noise, f"{rows:,}", count, f"{before:,}", f"{before - after:,}")
 
 
 @click.command(help=__doc__)
-@click.option("--only", type=click.Choice(["quality", "scale"]))
+@click.option("--only", type=click.Choice(["quality", "scale", "directions"]))
 @click.option("--worlds", default=10, type=click.IntRange(2), help="Worlds for each row.")
 @click.option("--seed", default=900_000, help="The first world's seed.")
 def main(only, worlds, seed):
-    if only != "scale":
+    if only in (None, "quality"):
         quality(worlds, seed)
-    if only is None:
-        print()
-    if only != "quality":
+    if only in (None, "scale"):
         scale(seed)
+    if only in (None, "directions"):
+        directions()
 
 
 if __name__ == "__main__":

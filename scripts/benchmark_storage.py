@@ -10,6 +10,7 @@ import sqlite3
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -93,18 +94,28 @@ def timed(*arguments: object) -> str:
     return f"first output in {first:.2f} s, done in {whole:.2f} s ({cpu:.2f} s of CPU){memory}"
 
 
-def resumed(folder: Path) -> str:
-    """Until a worker's first answer is counted. It must not read the whole run first."""
+@contextlib.contextmanager
+def resuming(folder: Path, *options: object) -> Iterator[psutil.Popen]:
+    """The driver of a resumed run, from when a worker's first answer is counted."""
+    command = lsfe_command("resume", folder, *options)
     with Run(folder) as run:
         before = run.totals().cpu_seconds
-    started = time.monotonic()
-    with psutil.Popen(lsfe_command("resume", folder), stderr=subprocess.DEVNULL) as driver:
-        with Run(folder) as run:
+        with psutil.Popen(command, stderr=subprocess.DEVNULL) as driver:
             while run.totals().cpu_seconds == before:
                 assert driver.poll() is None, run.totals().halt
                 time.sleep(0.1)
+            try:
+                yield driver
+            finally:
+                if driver.poll() is None:
+                    driver.terminate()
+
+
+def resumed(folder: Path) -> str:
+    """It must not read the whole run first."""
+    started = time.monotonic()
+    with resuming(folder) as driver:
         seconds, cpu = time.monotonic() - started, cpu_seconds(driver)
-        driver.terminate()
     return f"a worker's first answer in {seconds:.1f} s ({cpu:.1f} s of CPU)"
 
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 # The interpreter adds about 8 microseconds to a family, and compiling takes most of a second.
 _FAMILIES_WORTH_COMPILING = 100_000
 _WARM_SPEEDUP = 4
+# A loop over a table's cells costs some 50 times that in the interpreter, and compiles more slowly.
 _LOOP_SLOWDOWN = 25
 
 

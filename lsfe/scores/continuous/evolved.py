@@ -6,7 +6,7 @@
 # Lineage: 1 from file negentropy.py, 1 from CMA-ES
 # Training fitness: 0.07979 on 30 worlds
 # Validation fitness: 0.08159 (lower is better)
-# Test with iterated: mean SHD 2.7 against BIC's 5.0 on 15 fresh worlds  ratio 0.55 (0.34 to 0.76)
+# Test with iterated: mean SHD 2.7 against BIC's 5.0 on 15 fresh worlds; ratio 0.55 (0.34 to 0.76)
 # Decomposable: yes (32 families keep their scores when other columns change or move)
 # Equivalent: no (on 60 rows, s(X0) + s(X1 | X0) = 17.80797495 but s(X1) + s(X0 | X1) = 10.59007781)
 # Consistent: yes (a first parent needs G² above 11.52 on 10,000 rows and 14.29 on 160,000: growing,

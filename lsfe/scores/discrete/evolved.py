@@ -6,7 +6,7 @@
 # Lineage: 1 from file adaptive_prior.py
 # Training fitness: 0.3124 on 60 worlds
 # Validation fitness: 0.3558 (lower is better)
-# Test with iterated: mean SHD 5.8 against BIC's 13.8 on 12 fresh worlds  ratio 0.42 (0.23 to 0.57)
+# Test with iterated: mean SHD 5.8 against BIC's 13.8 on 12 fresh worlds; ratio 0.42 (0.23 to 0.57)
 # Decomposable: yes (32 families keep their scores when other columns change or move)
 # Equivalent: no (on 60 rows, where X0 has 2 levels and X1 has 3, s(X0) + s(X1 | X0) = -102.9644387
 #     but s(X1) + s(X0 | X1) = -102.8427961)

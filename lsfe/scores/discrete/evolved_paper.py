@@ -6,7 +6,7 @@
 # Lineage: 1 from file favoured_level.py, 2 from built-in, 1 from CMA-ES
 # Training fitness: 0.09659 on 30 worlds
 # Validation fitness: 0.0724 (lower is better)
-# Test with iterated: mean SHD 3.6 against BIC's 60.4 on 8 fresh worlds  ratio 0.06 (0.02 to 0.11)
+# Test with iterated: mean SHD 3.6 against BIC's 60.4 on 8 fresh worlds; ratio 0.06 (0.02 to 0.11)
 # Decomposable: yes (32 families keep their scores when other columns change or move)
 # Equivalent: no (on 60 rows, where X0 has 2 levels and X1 has 3, s(X0) + s(X1 | X0) = -107.3473081
 #     but s(X1) + s(X0 | X1) = -107.7988349)

@@ -1,10 +1,11 @@
 """How a run scales with its workers. Prints Markdown tables.
 
-    python scripts/benchmark_scaling.py [workers] [costs] [simulate]
+    python scripts/benchmark_scaling.py [workers] [costs] [burst] [simulate]
 
 `workers` times the default run, less its test, with two workers and with one, on an idle machine.
 `costs` makes only the second. Both save what tasks cost, in COSTS. `simulate` reads that, and runs
-the real loop against 64 and 1,000 made-up cores. The default is `workers simulate`.
+the real loop against 64 and 1,000 made-up cores. `burst` finds what the driver spends on trials
+alone, without writing or screening scores. The default is all but `costs`.
 """
 
 import asyncio
@@ -24,15 +25,19 @@ import psutil
 import lsfe
 from lsfe.config import load_config
 from lsfe.discovery import cache_directory
+from lsfe.evaluation.judge import Judge
 from lsfe.evaluation.pool import RayPool
 from lsfe.evaluation.tasks import Answer, Probe, Setup, Task, Trial
 from lsfe.scores import resolve_score
+from lsfe_storage import Writer
+from lsfe_storage.models import ConfigVersion
 from reporting import print_head, print_row
 from simulation import SLOWDOWN, Costs, simulate
 
 COSTS = cache_directory() / "task-costs.json"
 CLUSTER_CONFIG = Path(__file__).parents[1] / "configs/cluster.toml"
 LATENCY = 10
+BURST = 1000
 
 
 @dataclass
@@ -139,6 +144,29 @@ def measure(counts: tuple[int, ...]) -> None:
     COSTS.write_text(json.dumps(asdict(costs_of(one))))
 
 
+def burst() -> None:
+    """Trials of the default size, on tiny worlds so that they follow one another quickly."""
+    config = load_config({"worlds": [{"type": "discrete", "nodes": 5, "rows": 50}]})
+    bic, (search,) = resolve_score("bic", "discrete"), config.fitness.settings_of(("tabu",))
+    scores = [bic.with_constants({"penalty": 0.5 + each / 1e4}) for each in range(BURST + 10)]
+
+    async def spent(store: Writer) -> np.ndarray:
+        with RayPool(Setup(config.worlds, config.seed, config.fitness), None, 2) as pool:
+            judge, worlds, marks = Judge(pool, store), range(config.fitness.stages[0]), []
+            for batch in (scores[BURST:], scores[:BURST]):
+                await asyncio.gather(*(judge.measure(s, search, "train", worlds) for s in batch))
+                marks.append(clocks())
+        return marks[1] - marks[0]
+
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "run.sqlite")
+        Writer.create(path, ConfigVersion(generation=0, release="", values={}))
+        with Writer(path) as store:
+            _, driver, dispatcher = 1000 * asyncio.run(spent(store)) / BURST
+    print_head("Trials", "Driver, ms each", "Its dispatcher")
+    print_row(BURST, f"{driver:.1f}", f"{dispatcher:.1f}")
+
+
 def cluster_config(parallel: int) -> dict[str, Any]:
     values = tomllib.loads(CLUSTER_CONFIG.read_text())
     return values | {"model": {"name": "made up", "parallel": parallel}}
@@ -174,11 +202,12 @@ def simulations() -> None:
 PARTS = {
     "workers": lambda: measure((2, 1)),
     "costs": lambda: measure((1,)),
+    "burst": burst,
     "simulate": simulations,
 }
 
 if __name__ == "__main__":
     if set(sys.argv[1:]) - {*PARTS}:
         sys.exit(__doc__)
-    for part in sys.argv[1:] or ("workers", "simulate"):
+    for part in sys.argv[1:] or ("workers", "burst", "simulate"):
         PARTS[part]()

@@ -90,7 +90,7 @@ class Writer(Reader):
 
     def set_totals(self, **values: float | str | None) -> None:
         with self._engine.begin() as connection:
-            connection.execute(update(Totals).values(values))
+            connection.execute(_SET_TOTALS, values)
 
     def amend(self, id: int, **values: float | str | None) -> None:
         """Record what a candidate showed as a finalist."""
@@ -104,6 +104,7 @@ class Writer(Reader):
 
 
 _ADD_RESULTS = insert(Result).on_conflict_do_nothing()
+_SET_TOTALS = update(Totals)
 _ADD_REPLY = insert(StoredReply)
 _BILL = ("prompt_tokens", "completion_tokens", "cost")
 _ADD_BILL = update(Totals).values(

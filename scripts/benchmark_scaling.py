@@ -30,9 +30,8 @@ from lsfe.evaluation.pool import RayPool
 from lsfe.evaluation.tasks import Answer, Probe, Setup, Task, Trial
 from lsfe.scores import resolve_score
 from lsfe_storage import Writer
-from lsfe_storage.models import ConfigVersion
 from reporting import print_head, print_row
-from simulation import SLOWDOWN, Costs, simulate
+from simulation import SLOWDOWN, Costs, scratch_store, simulate
 
 COSTS = cache_directory() / "task-costs.json"
 CLUSTER_CONFIG = Path(__file__).parents[1] / "configs/cluster.toml"
@@ -158,11 +157,8 @@ def burst() -> None:
                 marks.append(clocks())
         return marks[1] - marks[0]
 
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "run.sqlite")
-        Writer.create(path, ConfigVersion(generation=0, release="", values={}))
-        with Writer(path) as store:
-            _, driver, dispatcher = 1000 * asyncio.run(spent(store)) / BURST
+    with scratch_store() as store:
+        _, driver, dispatcher = 1000 * asyncio.run(spent(store)) / BURST
     print_head("Trials", "Driver, ms each", "Its dispatcher")
     print_row(BURST, f"{driver:.1f}", f"{dispatcher:.1f}")
 

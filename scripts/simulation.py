@@ -9,7 +9,8 @@ import selectors
 import tempfile
 import time
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ from lsfe.evolution.loop import evolve
 from lsfe.evolution.proposers.builtin import BuiltinProposer
 from lsfe.evolution.proposers.interface import Reply
 from lsfe.evolution.supply import Supply
+from lsfe.runs.folder import DATABASE
 from lsfe_storage import Writer
 from lsfe_storage.models import ConfigVersion
 
@@ -106,6 +108,16 @@ class MadeUpPool:
         return Answer(value, seconds, b"" if isinstance(task, Probe) else b"code")
 
 
+@contextmanager
+def scratch_store() -> Iterator[Writer]:
+    """An empty store, which is deleted afterwards."""
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, DATABASE)
+        Writer.create(path, ConfigVersion(generation=0, release="", values={}))
+        with Writer(path) as store:
+            yield store
+
+
 def simulate(
     values: Mapping[str, Any], cores: int, latency: float, costs: Costs, *, slow: bool = False
 ) -> tuple[float, float, float]:
@@ -120,17 +132,12 @@ def simulate(
         return propose()
 
     with (
-        tempfile.TemporaryDirectory() as scratch,
+        scratch_store() as store,
         mock.patch("lsfe.evolution.supply._in_daemon_thread", after_latency),
         asyncio.Runner(loop_factory=VirtualLoop) as runner,
     ):
-        path = Path(scratch, "run.sqlite")
-        Writer.create(path, ConfigVersion(generation=0, release="", values={}))
-        with Writer(path) as store:
-            pool = MadeUpPool(cores, costs, store, slow)
-            (began, cpu_before, before), (ended, cpu, count) = runner.run(
-                _marks(config, store, pool)
-            )
+        pool = MadeUpPool(cores, costs, store, slow)
+        (began, cpu_before, before), (ended, cpu, count) = runner.run(_marks(config, store, pool))
     busy = np.diff(np.clip(pool.spells, began, ended)).sum()
     span = ended - began
     return busy / cores / span, (cpu - cpu_before) / span, (count - before) / span

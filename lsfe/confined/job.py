@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lsfe.discovery import Knowledge, SearchSettings
+    from lsfe.graphs import Graph
 
 
 @dataclass(frozen=True)
@@ -22,3 +23,4 @@ class Job:
     seed: int = 0
     knowledge: Knowledge | None = None
     constants: Mapping[str, float] | None = None
+    start: Graph | None = None

@@ -111,6 +111,7 @@ class Service:
             seed=job.seed,
             knowledge=job.knowledge,
             constants=job.constants,
+            start=job.start,
         )
         step_done()
         return found

@@ -65,13 +65,13 @@ def _first_families(problem: Problem) -> float:
 
 
 def begin_by_archive(problem: Problem) -> tuple[Ordering, Archive, Shortlist]:
-    """Begin at tabu's graph. That begins at a far cheaper score's, if there is one."""
+    """Begin at tabu's graph. Unless given a start, that begins at a far cheaper score's."""
     nodes, guides = problem.statistics.nodes, problem.guides
     screen = oracle = problem.oracle(_first_families(problem))
     start = problem.start
     if guides.screen:
         screen = problem.with_score(guides.screen).oracle(_first_families(problem))
-    if guides.start:
+    if guides.start and np.array_equal(start, problem.required):
         brief = replace(problem.settings, effort=problem.settings.effort / 4)
         start = iterated(replace(problem.with_score(guides.start), settings=brief)).graph
     shortlist = Shortlist(problem, oracle)

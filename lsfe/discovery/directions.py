@@ -9,13 +9,16 @@ the chance of identifying any arrow is about `LEVEL`.
 A distorted scale or many ties can mimic such noise, so both ends must be untied measurements.
 """
 
+import functools
 import math
+import weakref
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lsfe.dataset import Dataset
-from lsfe.discovery.statistics.features import standardised
+from lsfe.discovery.statistics.features import ranking_of, standardised
 from lsfe.graphs import Graph
 
 LEVEL = 0.001
@@ -23,58 +26,96 @@ FEWEST_ROWS = 50
 MOST_ROWS = 200_000
 MOST_TIED = 0.05
 _STEP = 0.05
+_HARMLESS = 13.0
+"""Under half of the least misfit that `LEVEL` rejects, so that no verdict depends on its size."""
+_REMEMBERED_ARROWS = 2048
 
 Floats = NDArray[np.float64]
 
 
 def identified_arrows(dataset: Dataset, dag: Graph, pattern: Graph) -> Graph:
-    """The arrows of `dag` that `pattern` leaves undirected and the data clearly supports."""
+    """The arrows of `dag` that `pattern` leaves undirected and the data clearly supports.
+
+    A run asks this of many graphs on one table, so the tests are kept while the dataset lives. Its
+    values must not change meanwhile.
+    """
+    if (tests := _TESTS.get(id(dataset))) is None:
+        tests = _TESTS[id(dataset)] = _Tests(dataset)
+        weakref.finalize(dataset, _TESTS.pop, id(dataset), None)
     identified, measured = np.zeros_like(dag), np.equal(dataset.types, "measurement")
     doubtful = dag & pattern & pattern.T & measured & measured[:, None]
-    most_tied = 1 + MOST_TIED * dataset.rows
-    for node in np.flatnonzero((doubtful | doubtful.T).any(axis=0)):
-        if np.unique(dataset.values[:, node], return_counts=True)[1].max() > most_tied:
+    for node in np.flatnonzero((doubtful | doubtful.T).any(axis=0)).tolist():
+        if tests.is_tied(node):
             doubtful[node], doubtful[:, node] = False, False
     level = LEVEL / max(1, doubtful.sum())
-    for child in np.flatnonzero(doubtful.any(axis=0)):
-        parents = np.flatnonzero(dag[:, child])
-        values = dataset.values[:, np.append(parents, child)]
-        if dataset.intervened is not None:
-            values = values[~dataset.intervened[:, np.append(parents, child)].any(axis=1)]
-        if len(values) < FEWEST_ROWS:
-            continue
-        family = standardised(values[:: -(-len(values) // MOST_ROWS)]).T
-        for place in np.flatnonzero(doubtful[parents, child]):
-            others = np.delete(family[:-1], place, axis=0)
-            cause, effect = _residuals(family[[int(place), -1]], others)
-            reverse = _misfit(effect, cause)
-            if _tail(reverse) < level:
-                own = _misfit(cause, effect)
-                identified[parents[place], child] = _tail(own) > LEVEL and 2 * own < reverse
+    for parent, child in np.argwhere(doubtful).tolist():
+        others = [each for each in np.flatnonzero(dag[:, child]).tolist() if each != parent]
+        identified[parent, child] = tests.chance((*others, parent, child)) < level
     return identified
+
+
+class _Tests:
+    """Those of one table. They hold only its arrays, so that the dataset itself can be freed."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.is_tied = functools.cache(functools.partial(_is_tied, dataset.values))
+        self.chance = functools.lru_cache(_REMEMBERED_ARROWS)(
+            functools.partial(_chance_of_reverse, dataset.values, dataset.intervened)
+        )
+
+
+_TESTS: dict[int, _Tests] = {}
+
+
+def _is_tied(values: NDArray[Any], node: int) -> bool:
+    ordered, most = np.sort(values[:, node]), int(1 + MOST_TIED * len(values))
+    return bool((ordered[most:] == ordered[:-most]).any())
+
+
+def _chance_of_reverse(
+    values: NDArray[Any], intervened: NDArray[np.bool_] | None, family: tuple[int, ...]
+) -> float:
+    """The reverse model's p-value, or 1 unless the arrow's own model fits, and far better.
+
+    The arrow joins the last two of the family.
+    """
+    rows = np.arange(len(values))
+    if intervened is not None:
+        rows = rows[~intervened[:, family].any(axis=1)]
+    if len(rows) < FEWEST_ROWS:
+        return 1.0
+    rows = rows[:: -(-len(rows) // MOST_ROWS)]
+    columns = np.array([standardised(values[rows, member]) for member in family])
+    cause, effect = _residuals(columns[-2:], columns[:-2])
+    reverse = _misfit(effect, cause)
+    if not _tail(reverse) < LEVEL:
+        return 1.0
+    own = _misfit(cause, effect)
+    return _tail(reverse) if _tail(own) > LEVEL and 2 * own < reverse else 1.0
 
 
 def _misfit(cause: Floats, effect: Floats) -> float:
     """Chi-square with 8 degrees of freedom, if the effect's residual is independent of the cause.
 
     It sums squared correlations: of each with three nonlinear features of the other, which shows
-    a bent mean, and of two like features of both, which shows a changing spread.
+    a bent mean, and of two like features of both, which shows a changing spread. Of a harmless
+    misfit it gives only an upper bound.
     """
     noise = _residuals(effect[None], cause[None])[0]
     if min(cause @ cause, noise @ noise) < 1e-9 * len(cause):
         return math.nan  # Collinear columns leave only rounding, which proves nothing.
     shapes = _features(noise)
-    squares = np.square(_features(cause) @ shapes.T)
-    # The slope's own error shifts the noise in step with the cause, and so widens these.
-    squares[0, 1:] /= 1 + np.square(_mean_slopes(noise, shapes[1:]))
-    total = squares[0, 1:].sum() + squares[1:, 0].sum() + squares[1, 1] + squares[2, 2]
-    return float(len(cause) * total)
+    squares = len(cause) * np.square(_features(cause) @ shapes.T)
+    by_slope, rest = squares[0, 1:], squares[1:, 0].sum() + squares[1, 1] + squares[2, 2]
+    if by_slope.sum() + rest >= _HARMLESS:
+        # The slope's own error shifts the noise in step with the cause, and so widens these.
+        by_slope /= 1 + np.square(_mean_slopes(noise, shapes[1:]))
+    return float(by_slope.sum() + rest)
 
 
 def _features(values: Floats) -> Floats:
     """The values, then powers of their ranks, which no tail can inflate. Made orthonormal."""
-    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
-    ranks = ((2 * np.cumsum(counts) - counts) / len(values) - 1)[codes]
+    ranks = 2 * ranking_of(values).ranks - 1
     features = np.stack([values / values.std(), ranks * ranks, ranks * ranks * ranks, ranks])
     features -= features.mean(axis=1, keepdims=True)
     for place, feature in enumerate(features):
@@ -85,14 +126,19 @@ def _features(values: Floats) -> Floats:
 
 
 def _mean_slopes(values: Floats, features: Floats) -> Floats:
-    """Of each feature as a function of the values, with both in units of their deviations."""
-    order = np.argsort(values)
-    grid = values[order] / values.std()
-    rises = [
-        np.interp(grid + _STEP, grid, feature) - np.interp(grid - _STEP, grid, feature)
-        for feature in features[:, order]
-    ]
-    return np.asarray(np.mean(rises, axis=1) * math.sqrt(len(values)) / (2 * _STEP))
+    """Of each feature as a function of the values, with both in units of their deviations.
+
+    Interpolation is linear in the feature, so one weight for each row serves them all.
+    """
+    order, rows = np.argsort(values), len(values)
+    grid, weights = values[order] / values.std(), np.zeros(rows + 1)
+    for sign in (1, -1):
+        places = np.interp(grid + sign * _STEP, grid, np.arange(float(rows)))
+        below = places.astype(np.intp)
+        beyond = np.bincount(below, places - below, rows)
+        weights[:-1] += sign * (np.bincount(below, minlength=rows) - beyond)
+        weights[1:] += sign * beyond
+    return np.asarray(features.take(order, axis=1) @ weights[:-1] / (math.sqrt(rows) * 2 * _STEP))
 
 
 def _tail(statistic: float) -> float:

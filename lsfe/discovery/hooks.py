@@ -27,7 +27,8 @@ def look_at_table(
         levels[statistics.columns] = statistics.levels.sizes
         levels[np.not_equal(statistics.dataset.types, "category")] = 0
         values = scorer.constants(values | _numbers(hooks["table_values"](statistics.raw, levels)))
-    return statistics.with_features(hooks.get("column_features")), values
+    maker = hooks.get("column_features")
+    return statistics.with_features(maker, shipped=scorer.score.trusted), values
 
 
 @functools.lru_cache(maxsize=8)

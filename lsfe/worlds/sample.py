@@ -1,5 +1,6 @@
 """What a family's generator makes: the nodes' values, parents first, with their graph."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -41,5 +42,11 @@ class Sample:
 
 def standardised(values: NDArray[Any]) -> Floats:
     """With mean 0 and deviation 1, unless they are constant."""
-    centred = values - values.mean()
-    return np.asarray(centred / centred.std() if np.ptp(values) else centred * 0.0)
+    # These are the steps of `mean` and `std`, whose own overhead is most of a small world's cost.
+    centred = values - values.sum(dtype=np.float64) / len(values)
+    if values[0] == values[-1] and not np.ptp(values):
+        return np.asarray(centred * 0.0)
+    rest = centred - centred.sum() / len(values)
+    rest *= rest
+    centred /= math.sqrt(rest.sum() / len(values))
+    return np.asarray(centred)

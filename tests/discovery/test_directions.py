@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 
@@ -48,3 +50,22 @@ def test_a_column_that_is_constant_in_the_rows_tested_identifies_nothing(monkeyp
     values[::2, 0] = 0
     dag = np.array([[False, True], [False, False]])
     assert not identified_arrows(Dataset(values.cumsum(axis=1)), dag, dag | dag.T).any()
+
+
+def test_earlier_graphs_of_a_table_do_not_change_the_arrows():
+    generator = np.random.default_rng(1)
+    for dataset, dag, pattern in worlds("exponential", 5):
+        for _ in range(4):
+            thinned = dag & (generator.random(dag.shape) < 0.7)
+            for graph in (thinned, thinned.T):
+                anew = identified_arrows(Dataset(dataset.values), graph, graph | graph.T)
+                assert (identified_arrows(dataset, graph, graph | graph.T) == anew).all()
+        assert not identified_arrows(dataset, dag, pattern)[~dag].any()
+
+
+def test_a_tested_table_can_be_freed():
+    dataset, dag, _ = next(worlds("exponential", 1))
+    assert identified_arrows(dataset, dag, dag | dag.T).any()
+    values = weakref.ref(dataset.values)
+    del dataset
+    assert values() is None

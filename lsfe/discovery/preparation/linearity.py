@@ -13,7 +13,9 @@ from lsfe.dataset import Dataset
 from lsfe.discovery.engine import edge_gains
 from lsfe.discovery.preparation.pilots import default_pilot, excerpt, on_default_features
 from lsfe.discovery.statistics.table import prepare
-from lsfe.graphs import Graph, topological_order
+from lsfe.graphs import Graph
+from lsfe.graphs.ancestral import ancestors_of
+from lsfe.graphs.bitsets import matrix_of
 
 _ROWS, _MOST_NODES, _EFFORT = 2_000, 200, 0.03
 _CHANCE_CURVE, _MOST_CURVED = 3.0, 0.5
@@ -39,7 +41,7 @@ def linear_dag(dataset: Dataset, gaussian_dag: Graph, *, is_gaussian: bool) -> G
 
 
 def _closed_part(dag: Graph) -> NDArray[np.bool_]:
-    lineages = _descendants(dag).T | np.eye(len(dag), dtype=np.bool_)
+    lineages = matrix_of(ancestors_of(dag))
     growing = np.logical_or.accumulate(lineages[np.random.default_rng(0).permutation(len(dag))])
     return np.asarray(growing[np.argmax(growing.sum(axis=1) >= _MOST_NODES)])
 
@@ -51,7 +53,7 @@ def _tested(dataset: Dataset, gaussian_dag: Graph, is_gaussian: bool) -> Graph |
     both, fit = [prepare(curved), prepare(straight)], on_default_features("block_fit", "block_fit")
 
     def curves_gain(dag: Graph) -> float:
-        acyclic = ~_descendants(dag).T
+        acyclic = ~matrix_of(ancestors_of(dag))
         with_curves, without = (edge_gains(statistics, fit, dag, acyclic) for statistics in both)
         possible = acyclic & np.isfinite(with_curves + without)
         return float(np.maximum(with_curves[possible] - without[possible] - _CHANCE_CURVE, 0).sum())
@@ -61,10 +63,3 @@ def _tested(dataset: Dataset, gaussian_dag: Graph, is_gaussian: bool) -> Graph |
         dag = default_pilot(straight, _EFFORT)
         gain = curves_gain(dag)
     return dag if gain <= _MOST_CURVED * len(dag) else None
-
-
-def _descendants(dag: Graph) -> Graph:
-    reach = dag.copy()
-    for node in reversed(topological_order(dag) or []):
-        reach[node] |= reach[dag[node]].any(axis=0)
-    return reach

@@ -10,7 +10,7 @@ from lsfe.dataset import Dataset
 from lsfe.discovery.engine import local_score, search
 from lsfe.discovery.preparation.pilots import excerpt, linear_pilot, shipped
 from lsfe.discovery.searches.settings import SearchSettings
-from lsfe.discovery.statistics.features import Floats, indicators, orthonormal, ranking_of
+from lsfe.discovery.statistics.features import Floats, indicators, orthonormal, ranking_of, waves_of
 from lsfe.discovery.statistics.table import prepare
 
 MOST_CODES = 100
@@ -137,7 +137,7 @@ def _smooth_features(values: NDArray[Any], is_category: bool) -> Floats:
     if is_category:
         return orthonormal(indicators(values))
     ranks, scores, _ = ranking_of(values)
-    return orthonormal(np.stack([scores, *(np.cos(np.pi * n * ranks) for n in (2, 3, 4))]))
+    return orthonormal(np.stack([scores, *waves_of(ranks, 4)[1:]]))
 
 
 def _largest(cross: Floats) -> float:

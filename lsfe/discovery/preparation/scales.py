@@ -13,10 +13,7 @@ from numpy.typing import NDArray
 
 from lsfe.dataset import Dataset
 from lsfe.discovery.preparation.linearity import linear_dag
-from lsfe.discovery.preparation.pilots import (
-    excerpt,
-    linear_pilot,
-)
+from lsfe.discovery.preparation.pilots import excerpt, linear_pilot
 from lsfe.discovery.statistics.features import (
     Floats,
     indicators,
@@ -25,6 +22,7 @@ from lsfe.discovery.statistics.features import (
     orthonormal,
     ranking_of,
     standardised,
+    waves_of,
 )
 from lsfe.graphs import Graph
 
@@ -37,117 +35,158 @@ _CLUSTERED = 0.3
 
 def settle_scales(dataset: Dataset) -> Dataset:
     """Each column that is no category becomes a measurement, or only ordered."""
-    sample = excerpt(dataset)
-    numeric = np.not_equal(dataset.types, "category")
-    columns = [
-        _Column(values, is_numeric)
-        for values, is_numeric in zip(sample.values.T, numeric, strict=True)
-    ]
-    trusted = np.array([column.is_gaussian for column in columns])
-    doubted, clear = numeric & ~trusted, _CLEAR * np.sqrt(sample.rows)
-
-    def pilot(scale: int) -> Graph:
-        mains = np.column_stack([column.main(scale) for column in columns])
-        graph = linear_pilot(mains)
-        # The pilot sees one level of a category, and would miss the clusters that the others make.
-        for category in np.flatnonzero(~numeric):
-            cross = orthonormal(columns[category].features) @ mains / sample.rows
-            graph[category] |= numeric & (np.square(cross).sum(axis=0) > _CLUSTERED)
-        return graph
-
-    def vote(preferences: Floats) -> float:
-        return float(np.clip(preferences[doubted] / clear, -3, 3).sum() / np.sqrt(doubted.sum()))
-
-    if not doubted.any():
-        linear = (
-            bool(numeric.all()) and linear_dag(sample, pilot(_OWN), is_gaussian=True) is not None
-        )
+    table = _Table(excerpt(dataset))
+    if table.doubted.any():
+        preferred, linear = _own_scales(table)
     else:
-        graphs, linear = [pilot(_OWN), pilot(_RANKS)], False
-        preferences = np.mean([_preferences(columns, graph, sample) for graph in graphs], axis=0)
-        table_is_trusted = vote(preferences) > _LEAST_VOTE
-        # On the pilot's arbitrary directions, even a linear table may lean towards ranks.
-        hopeless = min(_HOPELESS_VOTE, _HOPELESS_MEAN * np.sqrt(doubted.sum()))
-        may_be_linear = numeric.all() and vote(preferences) > hopeless
-        if (
-            may_be_linear
-            and (dag := linear_dag(sample, graphs[_OWN], is_gaussian=False)) is not None
-        ):
-            # Only on the right directions does the noise of a linear table show as it is.
-            preferences = _preferences(columns, dag, sample)
-            # A few columns of a Gaussian table look skewed by chance, and prefer neither scale.
-            linear = vote(preferences) > (_LEAST_VOTE if doubted.mean() > 0.1 else -1)
-            table_is_trusted |= linear
-            preferences[~(dag | dag.T).any(axis=0)] = -np.inf
-        trusted |= preferences > (-clear * (1 + 2 * linear) if table_is_trusted else clear)
-    types = np.where(numeric, np.where(trusted, "measurement", "ordered"), "category")
+        preferred = np.zeros_like(table.doubted)
+        linear = bool(table.numeric.all()) and (
+            linear_dag(table.sample, table.pilot(_OWN), is_gaussian=True) is not None
+        )
+    scales = np.where(table.doubted & ~preferred, "ordered", "measurement")
+    types = np.where(table.numeric, scales, "category")
     return replace(dataset, types=tuple(types.tolist()), linear=linear)
+
+
+def _own_scales(table: "_Table") -> tuple[NDArray[np.bool_], bool]:
+    """The columns that keep their own scale, and whether the table is linear."""
+    graphs, linear = [table.pilot(_OWN), table.pilot(_RANKS)], False
+    preferences = np.mean([table.preferences(graph) for graph in graphs], axis=0)
+    vote = table.vote(preferences)
+    if tested := _tested_as_linear(table, graphs[_OWN], vote):
+        preferences, linear = tested
+    margin = -3 if linear else -1 if vote > _LEAST_VOTE else 1
+    return preferences > margin * table.clear, linear
+
+
+def _tested_as_linear(table: "_Table", pilot: Graph, vote: float) -> tuple[Floats, bool] | None:
+    """The preferences on the graph of linear effects, and whether they bear that graph out.
+
+    None if the table has no such graph. Only on the right directions does the noise of a linear
+    table show as it is. On the pilot's arbitrary ones, its `vote` may even lean towards ranks.
+    """
+    hopeless = min(_HOPELESS_VOTE, _HOPELESS_MEAN * np.sqrt(table.doubted.sum()))
+    if not table.numeric.all() or vote <= hopeless:
+        return None
+    if (dag := linear_dag(table.sample, pilot, is_gaussian=False)) is None:
+        return None
+    preferences = table.preferences(dag)
+    # A few columns of a Gaussian table look skewed by chance, and prefer neither scale.
+    linear = table.vote(preferences) > (_LEAST_VOTE if table.doubted.mean() > 0.1 else -1)
+    preferences[~(dag | dag.T).any(axis=0)] = -np.inf
+    return preferences, linear
 
 
 class _Column:
     """A column on both scales. `spread` has the same, with equal values drawn apart at random."""
 
-    def __init__(self, values: NDArray[Any], is_numeric: bool) -> None:
+    def __init__(self, values: NDArray[Any], is_numeric: bool, shuffled: NDArray[np.intp]) -> None:
         self.is_numeric, self.is_gaussian = is_numeric, False
         if not is_numeric:
             self.features = indicators(values)
             return
         rows, own = len(values), standardised(values)
         ranks, scores, sizes = ranking_of(own)
-        self.features = np.stack([own, scores, *(np.cos(np.pi * n * ranks) for n in (1, 2, 3))])
-        shuffled = np.random.default_rng(0).permutation(rows)
-        order = shuffled[np.argsort(own[shuffled], kind="stable")]
-        self.is_gaussian = len(sizes) == 1 or looks_gaussian(own[order], normal_quantiles(rows))
-        distinct, ends = own[order[np.cumsum(sizes) - 1]], np.cumsum(sizes)
-        padded = np.pad(distinct, 1, "reflect", reflect_type="odd")
-        borders = (padded[1:] + padded[:-1]) / 2
-        self.spread = np.empty((2, rows))
-        drawn_apart = np.interp(np.arange(rows) + 0.5, np.pad(ends, (1, 0)), borders)
-        self.spread[_OWN, order] = np.where(np.repeat(sizes, sizes) > 1, drawn_apart, own[order])
-        self.spread[_RANKS, order] = normal_quantiles(rows)
+        self.features = np.stack([own, scores, *waves_of(ranks, 3)])
+        self.spread = self.features[:2]
+        if len(sizes) < rows:
+            # Doubled ranks are small whole numbers, for which a stable sort is quick.
+            doubled = np.rint(2 * rows * ranks).astype(np.min_scalar_type(2 * rows))
+            order = shuffled[np.argsort(doubled[shuffled], kind="stable")]
+            self.spread = np.empty((2, rows))
+            self.spread[_OWN, order] = _drawn_apart(own[order], sizes)
+            self.spread[_RANKS, order] = normal_quantiles(rows)
+        self.is_gaussian = len(sizes) == 1 or looks_gaussian(own, self.spread[_RANKS])
 
     def main(self, scale: int) -> Floats:
         return np.asarray(self.features[scale] if self.is_numeric else self.features[-1:].sum(0))
 
 
-def _preferences(columns: list[_Column], graph: Graph, dataset: Dataset) -> Floats:
-    """The nats by which each column's own scale beats its ranks, as a child and as a parent."""
-    preferences = np.zeros(len(columns))
-    unset = (
-        np.ones(dataset.values.shape, bool) if dataset.intervened is None else ~dataset.intervened
-    )
-    for child, column in enumerate(columns):
-        parents, kept = np.flatnonzero(graph[:, child]), unset[:, child]
-        blocks = [columns[parent].features for parent in parents]
-        rows, size = int(kept.sum()), sum(map(len, blocks))
-        if not (size and column.is_numeric and rows > max(20, 3 * size)):
-            continue
-        design = np.vstack([*blocks, column.spread])
-        design = design if rows == len(kept) else design.compress(kept, axis=1)
-        design -= design.mean(axis=1, keepdims=True)
-        design, responses = design[:-2], design[-2:]
-        precision = np.linalg.inv(design @ design.T + 1e-9 * rows * np.eye(size))
-        weights = responses @ design.T @ precision
-        residuals = responses - weights @ design
-        explained = _entropies(responses) - _entropies(residuals)
-        preferences[child] += rows * (explained[_OWN] - explained[_RANKS])
-        better = int(np.argmax(explained))
-        error = residuals[better] @ residuals[better] + 1e-9 * rows
-        for parent, start in zip(parents, np.cumsum([0, *map(len, blocks)]), strict=False):
-            if columns[parent].is_numeric:
-                block = slice(start, start + len(columns[parent].features))
-                unique = np.linalg.inv(precision[block, block])
-                towards = unique @ weights[better, block]
-                # What the fit loses when this parent keeps only one of its scales.
-                own, ranks = weights[better, block] @ towards - (towards**2 / unique.diagonal())[:2]
-                preferences[parent] += 0.5 * rows * np.log((error + ranks) / (error + own))
+def _drawn_apart(ordered: Floats, tie_sizes: NDArray[np.intp]) -> Floats:
+    """Equal values share out the stretch between the midpoints to their neighbours."""
+    ends = np.cumsum(tie_sizes)
+    padded = np.pad(ordered[ends - 1], 1, "reflect", reflect_type="odd")
+    borders = (padded[1:] + padded[:-1]) / 2
+    even = np.interp(np.arange(0.5, len(ordered)), np.append(0, ends), borders)
+    return np.where(np.repeat(tie_sizes > 1, tie_sizes), even, ordered)
+
+
+class _Table:
+    """A sample's columns. Those that are `doubted` are numbers that do not look Gaussian."""
+
+    def __init__(self, sample: Dataset) -> None:
+        self.sample, self.numeric = sample, np.not_equal(sample.types, "category")
+        shuffled = np.random.default_rng(0).permutation(sample.rows)
+        self._columns = [
+            _Column(values, is_numeric, shuffled)
+            for values, is_numeric in zip(sample.values.T, self.numeric, strict=True)
+        ]
+        self.doubted = self.numeric & [not column.is_gaussian for column in self._columns]
+        self.clear = _CLEAR * np.sqrt(sample.rows)
+        # The pilots have many families in common.
+        self._families: dict[tuple[int, ...], Floats] = {}
+
+    def pilot(self, scale: int) -> Graph:
+        mains = np.array([column.main(scale) for column in self._columns]).T
+        graph = linear_pilot(mains)
+        # The pilot sees one level of a category, and would miss the clusters that the others make.
+        for category in np.flatnonzero(~self.numeric):
+            cross = orthonormal(self._columns[category].features) @ mains / self.sample.rows
+            graph[category] |= self.numeric & (np.square(cross).sum(axis=0) > _CLUSTERED)
+        return graph
+
+    def vote(self, preferences: Floats) -> float:
+        votes = np.clip(preferences[self.doubted] / self.clear, -3, 3)
+        return float(votes.sum() / np.sqrt(len(votes)))
+
+    def preferences(self, graph: Graph) -> Floats:
+        """The nats by which each column's own scale beats its ranks, as a child and as a parent."""
+        preferences = np.zeros(len(graph))
+        for child in np.flatnonzero(self.numeric).tolist():
+            family = (child, *np.flatnonzero(graph[:, child]).tolist())
+            if family not in self._families:
+                cells = self.sample.intervened
+                self._families[family] = _preferences(
+                    [self._columns[member] for member in family],
+                    None if cells is None else ~cells[:, child],
+                )
+            preferences[list(family)] += self._families[family]
+        return preferences
+
+
+def _preferences(family: list[_Column], kept: NDArray[np.bool_] | None) -> Floats:
+    """Those of a child and then of its parents, on the rows that count for the child."""
+    (child, *parents), preferences = family, np.zeros(len(family))
+    blocks = [parent.features for parent in parents]
+    rows, size = child.spread.shape[1] if kept is None else int(kept.sum()), sum(map(len, blocks))
+    if not (size and rows > max(20, 3 * size)):
+        return preferences
+    design = np.vstack([*blocks, child.spread])
+    design = design if kept is None else design.compress(kept, axis=1)
+    design -= design.mean(axis=1, keepdims=True)
+    design, responses = design[:-2], design[-2:]
+    precision = np.linalg.inv(design @ design.T + 1e-9 * rows * np.eye(size))
+    weights = responses @ design.T @ precision
+    residuals = responses - weights @ design
+    explained = _entropies(responses) - _entropies(residuals)
+    preferences[0] = rows * (explained[_OWN] - explained[_RANKS])
+    better, end = int(np.argmax(explained)), 0
+    error = residuals[better] @ residuals[better] + 1e-9 * rows
+    for place, parent in enumerate(parents, 1):
+        block = slice(end, end := end + len(parent.features))
+        if parent.is_numeric:
+            unique = np.linalg.inv(precision[block, block])
+            towards = unique @ weights[better, block]
+            # What the fit loses when this parent keeps only one of its scales.
+            own, ranks = weights[better, block] @ towards - (towards**2 / unique.diagonal())[:2]
+            preferences[place] = 0.5 * rows * np.log((error + ranks) / (error + own))
     return preferences
 
 
 def _entropies(samples: Floats) -> Floats:
     """Of each row, up to a constant, from the spacings of its order statistics (Vasicek 1976)."""
-    step = round(0.5 * np.sqrt(samples.shape[1]))
-    ordered, places = np.sort(samples), np.arange(samples.shape[1])
-    above, below = (ordered.take(places + shift, axis=1, mode="clip") for shift in (step, -step))
-    spacings = above - below
+    step, ordered = round(0.5 * np.sqrt(samples.shape[1])), np.sort(samples)
+    first, last = ordered[:, :1].repeat(step, axis=1), ordered[:, -1:].repeat(step, axis=1)
+    padded = np.hstack([first, ordered, last])
+    spacings = padded[:, 2 * step :] - padded[:, : -2 * step]
     return np.asarray(np.log(spacings + 1e-9).mean(axis=1))

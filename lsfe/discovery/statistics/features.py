@@ -4,6 +4,7 @@ A block has main features, which are all that a child is judged by and which a p
 brings, and then curves, which a parent brings only where they pay.
 """
 
+import contextlib
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -30,6 +31,8 @@ _MOST_CELLS = 200_000_000
 _MOST_GRAM_CELLS = 50_000_000
 _MOST_TIED = {"measurement": 0.35, "ordered": 0.05}
 _GAUSSIAN_MISFIT = 8.0
+_MOST_SLOW_QUANTILES = 200_000
+_CELLS_AT_ONCE = 4_000_000
 
 
 class Ranking(NamedTuple):
@@ -82,15 +85,40 @@ class Blocks:
 
 @functools.lru_cache(maxsize=4)
 def normal_quantiles(rows: int) -> Floats:
-    """The standard library's, since importing SciPy takes longer than a small table's search."""
-    return np.array(list(map(NormalDist().inv_cdf, ((np.arange(rows) + 0.5) / rows).tolist())))
+    """The standard library's, unless the table is so tall that importing SciPy's is quicker."""
+    shares = (np.arange(rows) + 0.5) / rows
+    if rows <= _MOST_SLOW_QUANTILES:
+        return np.array(list(map(NormalDist().inv_cdf, shares.tolist())))
+    from scipy.special import ndtri
+
+    return np.asarray(ndtri(shares))
 
 
 def ranking_of(values: NDArray[Any]) -> Ranking:
-    _, places, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    firsts = np.cumsum(sizes) - sizes
-    scores = np.add.reduceat(normal_quantiles(len(values)), firsts) / sizes
-    return Ranking(((firsts + sizes / 2) / len(values))[places], scores[places], sizes)
+    order = np.argsort(values)
+    ranks, scores, sizes = ranking_of_sorted(values[order])
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return Ranking(ranks[places], scores[places], sizes)
+
+
+def ranking_of_sorted(values: NDArray[Any]) -> Ranking:
+    rows, is_new = len(values), values[1:] != values[:-1]
+    if is_new.all():
+        ranks = np.arange(0.5, rows) / rows
+        return Ranking(ranks, normal_quantiles(rows), np.ones(rows, np.intp))
+    borders = np.concatenate([[0], np.flatnonzero(is_new) + 1, [rows]])
+    firsts, sizes = borders[:-1], borders[1:] - borders[:-1]
+    scores = np.add.reduceat(normal_quantiles(rows), firsts) / sizes
+    return Ranking(((firsts + sizes / 2) / rows).repeat(sizes), scores.repeat(sizes), sizes)
+
+
+def waves_of(ranks: Floats, count: int) -> list[Floats]:
+    """The cosines of 1 to `count` half turns, by Chebyshev's recurrence, as a cosine is dear."""
+    waves = [np.ones(1), np.cos(np.pi * ranks)]
+    while len(waves) <= count:
+        waves.append(2 * waves[1] * waves[-1] - waves[-2])
+    return waves[1:]
 
 
 def looks_gaussian(standard: Floats, normal_scores: Floats) -> bool:
@@ -103,10 +131,11 @@ def standardised(values: NDArray[Any]) -> Floats:
     """Each column. A constant one becomes zeros."""
     values = np.asarray(values, np.float64)
     # A power of two changes no digit, and keeps the squares of huge and tiny units in range.
-    table: Floats = np.ldexp(values, -np.frexp(np.abs(values).max(axis=0))[1])
+    exponents = np.frexp(np.maximum(values.max(axis=0), -values.min(axis=0)))[1]
+    table: Floats = values * np.ldexp(1.0, -np.maximum(exponents, -1000))
     table -= table[0].copy()
-    table -= table.mean(axis=0)
-    spread = table.std(axis=0)
+    table -= table.sum(axis=0) / len(table)
+    spread = np.sqrt(np.einsum("i...,i...->...", table, table) / len(table))
     table /= np.where(spread > 0, spread, 1)
     return table
 
@@ -115,7 +144,10 @@ def indicators(
     codes: NDArray[Any], most: int = MOST_INDICATORS, rarest: int = RAREST_LEVEL
 ) -> Floats:
     """A row for each level but the commonest, rarest first. Those left out join the commonest."""
-    levels, firsts, sizes = np.unique(codes, return_index=True, return_counts=True)
+    levels, sizes = np.unique(codes, return_counts=True)
+    # The first rows only break ties, and finding them takes a slow sort.
+    has_ties = len(set(sizes.tolist())) < len(sizes)
+    firsts = np.unique(codes, return_index=True)[1] if has_ties else sizes
     others = np.lexsort((firsts, -sizes))[1 : most + 1]
     others = others[sizes[others] >= rarest][::-1]
     return np.asarray(np.equal.outer(levels[others], codes), np.float64)
@@ -123,15 +155,23 @@ def indicators(
 
 def orthonormal(features: Floats) -> Floats:
     """Gram and Schmidt's, less the features that the earlier ones determine."""
-    basis, count = np.empty(features.shape), 0
-    for feature in features:
-        rest = feature - feature.mean()
+    rows = features.shape[1]
+    means = features.sum(axis=1) / rows
+    centred = features - means[:, None]
+    covariance = centred @ centred.T / rows
+    # Cholesky's method gives the same at once, but loses twice as many digits.
+    with contextlib.suppress(np.linalg.LinAlgError):
+        root = np.linalg.cholesky(covariance)
+        if (root.diagonal() ** 2 > 1e-5 * (covariance.diagonal() + means**2)).all():
+            return centred / root if len(root) == 1 else np.linalg.inv(root) @ centred
+    count = 0
+    for feature, rest in zip(features, centred, strict=True):
         size = rest @ rest
-        rest -= (basis[:count] @ rest / len(rest)) @ basis[:count]
+        rest -= (centred[:count] @ rest / rows) @ centred[:count]
         if (left := rest @ rest) > 1e-9 * size and np.ptp(feature) > 0:
-            basis[count] = rest * np.sqrt(len(rest) / left)
+            centred[count] = rest * np.sqrt(rows / left)
             count += 1
-    return basis[:count]
+    return centred[:count]
 
 
 def block_of(
@@ -140,19 +180,33 @@ def block_of(
     maker: FeatureMaker | None,
     most: int,
     linear: bool = False,
+    shipped: bool = False,
 ) -> Block:
-    """With at most `most` features."""
+    """With at most `most` features. `shipped` says that lsfe wrote the maker."""
     if column_type == "category":
         block = orthonormal(indicators(values, min(most, MOST_INDICATORS)))
         return Block(block, len(block), tied=True, gaussian=False)
-    scaled, ranking = standardised(values), ranking_of(values)
-    measured = column_type == "measurement"
-    made = [scaled]
-    if maker is not None:
-        made = maker(scaled, ranking.normal_scores, ranking.ranks, measured)
-    block = orthonormal(_checked(made, len(values))[: 1 if linear else most])
+    scaled, measured = standardised(values), column_type == "measurement"
+    if maker is None or (linear and shipped and measured and _leads_with_values(maker, scaled)):
+        made, scaled = scaled[None], np.sort(scaled)
+        ranking = ranking_of_sorted(scaled)
+    else:
+        ranking = ranking_of(values)
+        made = _checked(maker(scaled, ranking.normal_scores, ranking.ranks, measured), len(values))
+    block = orthonormal(made[: 1 if linear else most])
     tied = ranking.tie_sizes.max() - 1 > _MOST_TIED[column_type] * len(values)
     return Block(block, min(len(block), 1), tied, looks_gaussian(scaled, ranking.normal_scores))
+
+
+def _leads_with_values(maker: FeatureMaker, values: Floats) -> bool:
+    """Whether the main feature is the measurement itself, for which no ranks need be found.
+
+    Given no ranks, the maker's curves cost nothing. A linear table would only discard them.
+    """
+    try:
+        return maker(values, np.empty(0), np.empty(0), True)[0] is values
+    except ScoreError:
+        return False
 
 
 def blocks_of(
@@ -161,6 +215,7 @@ def blocks_of(
     maker: FeatureMaker | None,
     row_sets: int,
     linear: bool,
+    shipped: bool,
 ) -> Blocks:
     """A huge table gets fewer features, and so does one that needs covariances on many row sets."""
     rows = len(columns[0])
@@ -179,16 +234,19 @@ def blocks_of(
     skews = np.zeros((len(needs), 2))
     any_tied, all_gaussian = False, linear
     for node, (column, column_type) in enumerate(zip(columns, types, strict=True)):
-        block, widths[node], tied, gaussian = block_of(column, column_type, maker, most, linear)
+        block, widths[node], tied, gaussian = block_of(
+            column, column_type, maker, most, linear, shipped
+        )
         starts[node + 1] = starts[node] + len(block)
         features[starts[node] : starts[node + 1]] = block
-        skews[node] = [each.max(initial=0) for each in np.split(_skews(block), [widths[node]])]
+        own = _skews(block)
+        skews[node] = own[: widths[node]].max(initial=0), own[widths[node] :].max(initial=0)
         if len(block):
             any_tied, all_gaussian = any_tied or tied, all_gaussian and gaussian
     features = features[: starts[-1]]
     products = features @ features.T / rows
     mains = np.concatenate([np.arange(s, s + w) for s, w in zip(starts, widths, strict=False)])
-    inflations = _inflations(features[mains], products[np.ix_(mains, mains)], widths, skews[:, 0])
+    inflations = _inflations(features, mains, products, widths, skews[:, 0])
     categorical = np.array([each == "category" for each in types])
     shows_noise = not (any_tied or all_gaussian)
     echoes = echoes_of(products, starts, widths, categorical, rows)
@@ -214,21 +272,28 @@ def _checked(made: Any, rows: int) -> Floats:
 
 def _skews(block: Floats) -> Floats:
     """The skewness, or for two heavy tails the third absolute moment beyond a Gaussian's."""
-    cubes = block * block * block
-    skews: Floats = np.maximum(np.abs(cubes.mean(axis=1)), np.abs(cubes).mean(axis=1) - 1.6)
+    squares, rows = block * block, block.shape[1]
+    cubes, absolute = np.vecdot(squares, block), np.vecdot(squares, np.abs(block))
+    skews: Floats = np.maximum(np.abs(cubes) / rows, absolute / rows - 1.6)
     return skews
 
 
-def _inflations(mains: Floats, correlations: Floats, widths: NDArray[Any], skews: Floats) -> Floats:
-    """How far each pair's chi-square overstates its evidence. `mains` is overwritten.
+def _inflations(
+    features: Floats, mains: NDArray[Any], products: Floats, widths: NDArray[Any], skews: Floats
+) -> Floats:
+    """How far each pair's chi-square overstates its evidence.
 
     Where a few rows carry a correlation, Bernstein's bound discounts it by their fourth moments.
     Real dependence raises those too, so the discount stops at what independent columns this
     skewed could need, by Cornish and Fisher's expansion at about 3.3 deviations.
     """
-    rows, squares = mains.shape[1], correlations**2
-    mains *= mains
-    excess = np.maximum(mains @ mains.T / rows / (1 + 2 * squares) - 1, 0)
+    rows, squares = features.shape[1], products[np.ix_(mains, mains)] ** 2
+    fourths = np.zeros_like(squares)
+    for start in range(0, rows, step := _CELLS_AT_ONCE // max(len(mains), 1)):
+        part = features[mains, start : start + step]
+        part *= part
+        fourths += part @ part.T
+    excess = np.maximum(fourths / rows / (1 + 2 * squares) - 1, 0)
     edges = np.concatenate([[0], np.cumsum(widths)])
 
     def by_pair(cells: Floats) -> Floats:

@@ -39,6 +39,7 @@ class Statistics:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, self.rows, self.nodes = dataset, dataset.rows, dataset.nodes
         self._maker: FeatureMaker | None = None
+        self._maker_is_shipped = False
         self._variant: Statistics | None = None
         self.columns: Integers = np.arange(self.nodes)
         if dataset.kind == "discrete":
@@ -46,12 +47,13 @@ class Statistics:
             self.levels = self.levels.reordered(self.columns)
             self.constant: Flags = self.levels.sizes == 1
         else:
-            correlations, constant = correlations_of(self._numbers)
-            self.columns = _canonical_order(correlations, self._numbers)
+            numbers = self._numbers()
+            correlations, constant = correlations_of(numbers)
+            self.columns = _canonical_order(correlations, numbers)
             self.correlations = correlations[self.columns].T[self.columns]
             self.constant = constant[self.columns]
 
-    def with_features(self, maker: FeatureMaker | None) -> "Statistics":
+    def with_features(self, maker: FeatureMaker | None, *, shipped: bool = False) -> "Statistics":
         """The same, with the blocks that a score's `column_features` makes."""
         if maker is self._maker:
             return self
@@ -59,6 +61,7 @@ class Statistics:
             variant = copy.copy(self)
             vars(variant).pop("blocks", None)
             variant._maker, variant._variant, self._variant = maker, None, variant
+            variant._maker_is_shipped = shipped
         return self._variant
 
     def row_work(self, wanted: Collection[str]) -> float:
@@ -91,22 +94,21 @@ class Statistics:
     @functools.cached_property
     def correlations(self) -> FloatMatrix:
         """A constant column is uncorrelated with every other."""
-        return correlations_of(self._numbers[:, self.columns])[0]
+        return correlations_of(self._numbers()[:, self.columns])[0]
 
     @functools.cached_property
     def standardised(self) -> FloatMatrix:
         """Nodes by rows. It is made a column at a time, so that no other copy is needed."""
-        table = np.empty((self.nodes, self.rows))
+        table, numbers = np.empty((self.nodes, self.rows)), self._numbers()
         for node, column in enumerate(self.columns):
-            table[node] = standardised(self._numbers[:, column])
+            table[node] = standardised(numbers[:, column])
         return table
 
     @functools.cached_property
     def blocks(self) -> Blocks:
         columns = [self.dataset.values[:, column] for column in self.columns]
-        return blocks_of(
-            columns, self.types, self._maker, len(self.row_sets[0]), self.dataset.linear
-        )
+        row_sets, linear = len(self.row_sets[0]), self.dataset.linear
+        return blocks_of(columns, self.types, self._maker, row_sets, linear, self._maker_is_shipped)
 
     @functools.cached_property
     def raw(self) -> NDArray[Any]:
@@ -141,12 +143,11 @@ class Statistics:
                 chosen[node] = places[key]
         return sets, chosen
 
-    @functools.cached_property
     def _numbers(self) -> NDArray[np.float64]:
         """The columns as a linear regression reads them, in the table's own order.
 
         An ordered column gives its normal scores, and a category says if it has its second
-        commonest level.
+        commonest level. They are not kept, since few scores ask for them again.
         """
         dataset = self.dataset
         if dataset.kind == "continuous":

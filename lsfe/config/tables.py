@@ -1,7 +1,7 @@
 """The tables of a config file. `lsfe init` prints their descriptions as comments."""
 
 import re
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
@@ -17,6 +17,18 @@ MOST_WORLDS = 100_000
 Count = Annotated[int, Field(ge=0, le=10_000, strict=True)]
 Worlds = Annotated[int, Field(ge=1, le=MOST_WORLDS, strict=True)]
 Metric = Literal["shd", "nhd", "adjacency-f1", "arrow-f1"]
+
+
+@dataclass(frozen=True)
+class WarmSearch(SearchSettings):
+    """A search that begins at the graph which the champion, or else BIC, found in that world.
+
+    Two scores then differ where they disagree, and seldom by a search's luck.
+    """
+
+    def at_effort(self, effort: float) -> SearchSettings:
+        """The plain search."""
+        return SearchSettings(**asdict(self) | {"effort": effort})
 
 
 class Seed(Settings):
@@ -66,6 +78,9 @@ class EvolutionSettings(Settings):
     )
     diversity: bool = Field(True, description="Prefer a different score to a near-clone.")
     skip_duplicates: bool = Field(True, description="Do not judge the same score twice.")
+    max_size: int | None = Field(
+        None, gt=0, description="Reject a longer candidate. A line has a size of about 7."
+    )
     repair: bool = Field(True, description="Send a failed score's error back to the model once.")
     briefing: bool = Field(True, description="Tell the model the worlds, metric and limits.")
     diagnoses: bool = Field(True, description="Tell the model which edges a parent gets wrong.")
@@ -81,7 +96,7 @@ class FitnessSettings(Settings):
         "shd", description='"shd" (for each true edge), "nhd", "adjacency-f1" or "arrow-f1".'
     )
     searches: tuple[str, ...] = Field(
-        ("iterated:effort=0.02",), min_length=1, description="Fitness is the mean over these."
+        ("iterated:effort=0.02,warm",), min_length=1, description="Fitness is the mean over these."
     )
     stages: tuple[Worlds, ...] = Field(
         (32, 64, 128),
@@ -128,6 +143,8 @@ class FitnessSettings(Settings):
             for search in self.settings_of(names):
                 if not SEARCHES[search.name].uses_score:
                     raise ValueError(f"`{search.name}` uses no score, so it cannot judge one")
+        if any(name.endswith(",warm") for name in self.final_searches):
+            raise ValueError("`final_searches` are those that users run, so none can be warm")
         if self.final_searches and not self.validation_worlds:
             raise ValueError("`final_searches` run on validation worlds, and there are none")
         return self
@@ -146,9 +163,12 @@ def _search(text: str, shared: dict[str, Any]) -> SearchSettings:
     name, colon, setting = text.partition(":")
     if not colon:
         return SearchSettings(name, **shared)
-    if not re.fullmatch(r"effort=\d*\.?\d+", setting):
+    if not (found := re.fullmatch(r"effort=(\d*\.?\d+)(,warm)?", setting)):
         raise ValueError(f"`{text}` sets no effort; write it as in {name}:effort=0.02")
-    return replace(SearchSettings(name, **shared), effort=float(setting.removeprefix("effort=")))
+    if found[2] and name != "iterated":
+        raise ValueError(f"`{text}` cannot be warm; only `iterated` can")
+    search = (WarmSearch if found[2] else SearchSettings)(name, **shared)
+    return replace(search, effort=float(found[1]))
 
 
 class TuningSettings(Settings):

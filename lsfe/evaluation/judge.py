@@ -4,12 +4,14 @@ import asyncio
 import hashlib
 from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lsfe.checks.findings import Finding
+from lsfe.config.tables import WarmSearch
 from lsfe.confined.code_cache import CodeCache
 from lsfe.discovery import SearchSettings
 from lsfe.discovery.compiler.compile_policy import shape_of
@@ -23,16 +25,21 @@ from lsfe.evaluation.tasks import (
     Probe,
     Task,
     Trial,
+    Warming,
     WorldResult,
+    cold,
     label_of,
     work_of,
 )
+from lsfe.graphs import Graph
 from lsfe.scores import Score
 from lsfe_storage import Writer
 
 # Greedy searches in one task: enough to repay compiling the score. It must not follow the number
 # of workers, because a task's size sets its time limit.
 TASK_WORK = 100
+# The graphs at which warm searches begin are found, and kept, in blocks of worlds.
+BLOCK, KEPT_BLOCKS = 8, 2000
 
 Losses = NDArray[np.float64]
 Value = TypeVar("Value")
@@ -45,7 +52,10 @@ def digest_of(code: str) -> str:
 class Judge:
     """Each method raises ScoreError if the score fails: the first failure in the worlds' order."""
 
-    def __init__(self, pool: Pool, store: Writer) -> None:
+    def __init__(self, pool: Pool, store: Writer, reference: Score) -> None:
+        """Warm searches begin at the graphs of the `reference`."""
+        self._reference = reference
+        self._block = lru_cache(KEPT_BLOCKS)(self._start_warming)
         self._pool = pool
         self._store = store
         self._machine_code = CodeCache()
@@ -65,7 +75,7 @@ class Judge:
         return finding
 
     async def diagnosis(self, score: Score, search: SearchSettings) -> Diagnosis:
-        return Diagnosis(*await self._once(Diagnose(score, search), "diagnosis"))
+        return Diagnosis(*await self._once(Diagnose(score, cold(search)), "diagnosis"))
 
     def record(self, code: str, searches: Sequence[SearchSettings], worlds: range) -> Losses:
         """The stored training losses, as `losses` gives them, and NaN for worlds not yet met."""
@@ -105,8 +115,13 @@ class Judge:
         variants: Sequence[Mapping[str, float]],
     ) -> Losses:
         """The mean training loss of each set of constants. These are not stored."""
+
+        async def tried(search: SearchSettings, part: range) -> Any:
+            trial = Trial(score, search, "train", part, tuple(variants))
+            return await self._perform(await self._with_starts(trial))
+
         found = await in_order(
-            self._perform(Trial(score, search, "train", part, tuple(variants)))
+            tried(search, part)
             for search in searches
             for part in _parts(worlds, work_of(search) * len(variants))
         )
@@ -118,10 +133,28 @@ class Judge:
         stored = self._store.result_columns(digest, trial.split, name, worlds, WorldResult._fields)
         if len(stored) == len(worlds):
             return [WorldResult(*row) for row in stored]
+        trial = await self._with_starts(trial)
         found = await self._once(trial, f"{trial.split} {name} {worlds.start}-{worlds.stop}")
         key = {"digest": digest, "split": trial.split, "search": name}
         self._store.add_results([key | result._asdict() for result in found])
         return list(found)
+
+    async def _with_starts(self, trial: Trial) -> Trial:
+        if not isinstance(trial.search, WarmSearch):
+            return trial
+        first, last = trial.worlds[0] // BLOCK, trial.worlds[-1] // BLOCK
+        blocks = await in_order(
+            self._block(cold(trial.search), trial.split, number)
+            for number in range(first, last + 1)
+        )
+        graphs = [graph for block in blocks for graph in block]
+        return replace(trial, starts=tuple(graphs[index - first * BLOCK] for index in trial.worlds))
+
+    def _start_warming(
+        self, search: SearchSettings, split: str, number: int
+    ) -> asyncio.Task[list[Graph]]:
+        worlds = range(number * BLOCK, (number + 1) * BLOCK)
+        return asyncio.create_task(self._perform(Warming(self._reference, search, split, worlds)))
 
     async def _once(self, task: Task, name: str) -> Any:
         """A failure is stored, since a score right at the time limit might pass next time."""

@@ -4,16 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from lsfe.config.tables import FitnessSettings
+from lsfe.config.tables import FitnessSettings, WarmSearch
 from lsfe.dataset import Kind
 from lsfe.discovery import SearchSettings
 from lsfe.discovery.searches.registry import CONSERVATIVE
+from lsfe.graphs import Graph
 from lsfe.scores import Score
 from lsfe.worlds import WorldFamily
 
 # Roughly how many greedy searches one search is worth. This sizes tasks and their time limits.
 _WORK = {"iterated": 32, "boss": 4, "grasp": 4}
 _LEAST_WORK = 3
+WARMING_EFFORT = 0.25
 
 
 def work_of(search: SearchSettings) -> float:
@@ -23,11 +25,16 @@ def work_of(search: SearchSettings) -> float:
     return usual * max(search.effort, 1)
 
 
+def cold(search: SearchSettings) -> SearchSettings:
+    """The search that finds the graphs at which a warm one begins. Any other is its own."""
+    return search.at_effort(WARMING_EFFORT) if isinstance(search, WarmSearch) else search
+
+
 def label_of(search: SearchSettings) -> str:
     """The name under which a search's results are stored. It tells a run's searches apart."""
     effort = f":effort={search.effort:g}" if search.effort != 1 else ""
     alpha = f":alpha={search.alpha:g}" if search.name.endswith(CONSERVATIVE) else ""
-    return search.name + effort + alpha
+    return search.name + effort + alpha + (",warm" if isinstance(search, WarmSearch) else "")
 
 
 @dataclass(frozen=True)
@@ -67,7 +74,10 @@ class Diagnose:
 
 @dataclass(frozen=True)
 class Trial:
-    """Answered with a `WorldResult` for each variant of the constants, then for each world."""
+    """Answered with a `WorldResult` for each variant of the constants, then for each world.
+
+    A warm search has `starts`: a DAG for each world.
+    """
 
     score: Score
     search: SearchSettings
@@ -75,6 +85,11 @@ class Trial:
     worlds: range
     variants: tuple[Mapping[str, float], ...] = ({},)
     machine_code: bytes = field(default=b"", repr=False)
+    starts: tuple[Graph, ...] = field(default=(), repr=False, compare=False)
+
+
+class Warming(Trial):
+    """Answered with the DAG that is found in each world."""
 
 
 class WorldResult(NamedTuple):

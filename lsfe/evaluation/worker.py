@@ -7,11 +7,13 @@ from collections import OrderedDict
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import zip_longest
 
 import numpy as np
 
 from lsfe.checks import check_score, summary
 from lsfe.checks.findings import Finding
+from lsfe.config.tables import WarmSearch
 from lsfe.confined import ConfinedEngine, Job, require_confinement
 from lsfe.confined.engine import Outcome
 from lsfe.discovery.pipeline import orient, prepare_table
@@ -26,6 +28,7 @@ from lsfe.evaluation.tasks import (
     Setup,
     Task,
     Trial,
+    Warming,
     WorldResult,
     work_of,
 )
@@ -111,8 +114,11 @@ class Worker:
 
     def _trial(self, trial: Trial) -> Answer:
         score, metric = trial.score, self._setup.fitness.metric
-        worlds = self._warm(score, trial.split, trial.worlds)
+        worlds = self._shared(score, trial.split, trial.worlds)
         outcome = self._search(trial, worlds)
+        news = b"" if trial.machine_code else outcome.machine_code
+        if isinstance(trial, Warming):
+            return Answer([found.graph for found in outcome.found], outcome.cpu_seconds, news)
         results = []
         searched = [*zip(trial.worlds, worlds.values(), strict=True)] * len(trial.variants)
         for (index, world), found in zip(searched, outcome.found, strict=True):
@@ -124,13 +130,12 @@ class Worker:
                     index, world.family, *sizes, loss(metric, world, found, errors), *counts
                 )
             )
-        news = b"" if trial.machine_code else outcome.machine_code
         return Answer(results, outcome.cpu_seconds, news)
 
     def diagnose(self, task: Diagnose) -> Answer:
         """Where a wrong graph is found, ask whether the score prefers the true one."""
         score, indices = task.score, range(DIAGNOSED_WORLDS)
-        worlds = self._warm(score, "train", indices)
+        worlds = self._shared(score, "train", indices)
         trial = Trial(score, task.search, "train", indices, machine_code=task.machine_code)
         outcome = self._search(trial, worlds)
         prefers_truth = []
@@ -148,10 +153,13 @@ class Worker:
         return Answer(Diagnosis(len(worlds), *counts, outcome.not_compiled), outcome.cpu_seconds)
 
     def _search(self, trial: Trial, keys: Collection[str]) -> Outcome:
+        search = trial.search
+        if isinstance(search, WarmSearch):
+            search = search.at_effort(search.effort)
         jobs = [
-            Job(key, trial.search, constants={**trial.score.constants, **variant})
+            Job(key, search, constants={**trial.score.constants, **variant}, start=start)
             for variant in trial.variants
-            for key in keys
+            for key, start in zip_longest(keys, trial.starts)
         ]
         limit, compiling = self._setup.fitness.time_limit * work_of(trial.search), 0.0
         if self._setup.fitness.must_compile and not trial.machine_code:
@@ -173,7 +181,7 @@ class Worker:
     def _behaviour(self, score: Score) -> str:
         """Equal for scores whose values agree to about nine digits. The families are random."""
         digest = hashlib.sha256()
-        for key, world in self._warm(score, "train", range(PROBED_WORLDS)).items():
+        for key, world in self._shared(score, "train", range(PROBED_WORLDS)).items():
             random, nodes = np.random.default_rng(0), len(world.truth)
             picks = [random.permutation(nodes)[: 1 + size % 5] for size in range(PROBED_FAMILIES)]
             families = [(int(pick[0]), tuple(sorted(pick[1:].tolist()))) for pick in picks]
@@ -181,7 +189,7 @@ class Worker:
                 digest.update(f"{value:.8e}".encode())
         return digest.hexdigest()
 
-    def _warm(self, score: Score, split: str, indices: range) -> dict[str, World]:
+    def _shared(self, score: Score, split: str, indices: range) -> dict[str, World]:
         """These worlds, with their tables prepared for this score, by their keys in the sandbox."""
         setup, wanted = self._setup, {}
         for index in indices:

@@ -14,7 +14,6 @@ from lsfe.errors import InputError, LsfeError
 from lsfe.evaluation.cluster.address import Address
 from lsfe.evaluation.cluster.environment import job_address, require_durable, require_processes
 from lsfe.evaluation.cluster.pool import RayPool
-from lsfe.evaluation.judge import Judge
 from lsfe.evaluation.tasks import Setup
 from lsfe.evolution.clients.choice import ModelChoice
 from lsfe.evolution.context import Context
@@ -97,7 +96,7 @@ class Attempt:
         setup = Setup(config.worlds, config.data, config.seed, config.fitness)
         with RayPool(setup, self._address, self._workers) as pool:
             replies = Replies(config, self._proposer, store, self._replay)
-            context = Context(config, store, Judge(pool, store), replies, self._trusted)
+            context = Context(config, store, pool, replies, self._trusted)
             watcher = Watcher(context, self._folder, self._progress)
             try:
                 async with asyncio.TaskGroup() as group:

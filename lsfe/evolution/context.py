@@ -10,6 +10,7 @@ import numpy as np
 from lsfe.config import Config
 from lsfe.discovery import SearchSettings
 from lsfe.errors import InputError, ScoreError
+from lsfe.evaluation.cluster.pool import Pool
 from lsfe.evaluation.judge import Judge, Losses
 from lsfe.evolution.replies import Replies
 from lsfe.runs.run import BIC
@@ -29,9 +30,13 @@ class Context:
 
     config: Config
     store: Writer
-    judge: Judge
+    pool: Pool
     replies: Replies
     trusted: bool
+
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.pool, self.store, self.reference)
 
     @cached_property
     def searches(self) -> tuple[SearchSettings, ...]:

@@ -213,6 +213,9 @@ class OpenGeneration:
                 parents = [parent.code for parent in entrant.parents if reply.prompt]
                 entrant.write(extract_score(reply.text, reply.finish_reason, parents))
             entrant.score = screen(row.code, context.config.data, trusted=context.trusted)
+            size, most = entrant.score.size, context.config.evolution.max_size
+            if most and size > most and row.operator not in GIVEN:
+                raise ScoreError(f"its size is {size}, and the limit is {most}; shorten it")
         except UnusableReply as error:
             entrant.reject(UNUSABLE, error)
         except ScoreError as error:

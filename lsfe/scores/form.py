@@ -45,6 +45,12 @@ class Score:
         kinds = [KIND_OF_SOURCE[source] for source in sources_of(self.statistics)]
         return "mixed" if len(kinds) > 1 else next(iter(kinds), None)
 
+    @property
+    def size(self) -> int:
+        """Its statements and expressions. The time that it takes to compile follows this."""
+        nodes = ast.walk(ast.parse(self.source))
+        return sum(isinstance(node, ast.stmt | ast.expr) for node in nodes)
+
     def require_kind(self, kind: Kind) -> None:
         """Raise ScoreError unless the score can read data of this kind. A mixed score reads any."""
         if self.kind not in (None, "mixed", kind):

@@ -198,6 +198,8 @@ def _guards(kind: Kind, weight: float = 1) -> Mixture:
     )
 
 
+_ANY_TABLES = (*_mixed(**_SMALL), *_untidy(_ANY_COLUMNS, **_SMALL), *_guards("mixed", 0.35))
+
 PRESETS: dict[str, dict[Kind, Mixture]] = {
     "default": {
         "discrete": (
@@ -213,8 +215,9 @@ PRESETS: dict[str, dict[Kind, Mixture]] = {
             *_untidy(_SCALES, weight=0.5, **_SMALL),
             *_guards("continuous", 0.2),
         ),
-        "mixed": (*_mixed(**_SMALL), *_untidy(_ANY_COLUMNS, **_SMALL), *_guards("mixed", 0.35)),
+        "mixed": _ANY_TABLES,
     },
+    "mixed-types": {"mixed": tuple(family for family in _ANY_TABLES if family.kind == "mixed")},
     "guards": {kind: _guards(kind) for kind in get_args(Kind)},
     "paper": {
         "discrete": tuple(

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsfe.dataset import Dataset
-from lsfe.discovery.statistics.features import ranking_of
-from lsfe.worlds.sample import Floats, standardised
+from lsfe.discovery.statistics.features import ranking_of, standardised
+from lsfe.worlds.sample import Floats
 
 Profile = dict[str, float]
 """Each trait of a table by its description. All are on about a correlation's scale."""
@@ -25,11 +25,11 @@ def profile_of(dataset: Dataset) -> Profile:
     """
     numbers = np.not_equal(dataset.types, "category")
     blocks = [
-        standardised(ranking_of(column).normal_scores)[None] if is_number else _indicators(column)
+        ranking_of(column).normal_scores[None] if is_number else _indicators(column)
         for column, is_number in zip(dataset.values.T, numbers, strict=True)
     ]
     widths = np.array([len(block) for block in blocks])
-    features = np.vstack(blocks)
+    features = _each_standardised(np.vstack(blocks, dtype=float))
     correlation = features @ features.T / dataset.rows + _RIDGE * np.eye(len(features))
     precision = np.asarray(np.linalg.inv(correlation), float)
     marginal, partial = (_association(m, widths, dataset.rows) for m in (correlation, precision))
@@ -53,15 +53,15 @@ def profile_of(dataset: Dataset) -> Profile:
     return {trait: float(value) for trait, value in profile.items()}
 
 
-def _indicators(column: NDArray[Any]) -> Floats:
+def _indicators(column: NDArray[Any]) -> NDArray[np.bool_]:
     """One row for each of the commonest levels, less one."""
     levels = np.argsort(-np.bincount(column.astype(np.intp)), kind="stable")
     chosen = levels[: min(max(len(levels) - 1, 1), _INDICATORS)]
-    return _each_standardised(column == chosen[:, None])
+    return np.asarray(column == chosen[:, None])
 
 
 def _each_standardised(rows: NDArray[Any]) -> Floats:
-    return np.array([standardised(row) for row in np.asarray(rows, float)])
+    return standardised(rows.T).T
 
 
 def _association(matrix: Floats, widths: NDArray[np.intp], rows: int) -> Floats:
@@ -70,10 +70,8 @@ def _association(matrix: Floats, widths: NDArray[np.intp], rows: int) -> Floats:
     It is the root of the summed squares of the two blocks' canonical correlations.
     """
     starts = np.cumsum(widths) - widths
-    whitening = np.zeros_like(matrix)
-    for start, width in zip(starts, widths, strict=True):
-        block = np.s_[start : start + width, start : start + width]
-        whitening[block] = np.linalg.inv(np.linalg.cholesky(matrix[block]))
+    owners = np.arange(len(widths)).repeat(widths)
+    whitening = np.linalg.inv(np.linalg.cholesky(matrix * np.equal.outer(owners, owners)))
     squares = (whitening @ matrix @ whitening.T) ** 2
     squares = np.add.reduceat(np.add.reduceat(squares, starts, axis=0), starts, axis=1)
     freedom = np.outer(widths, widths)
@@ -87,21 +85,24 @@ def _shapes(values: Floats, scores: Floats, unexplained: Floats) -> Profile:
     rows, noise = values.shape[1], _each_standardised(unexplained)
 
     def strongest(left: Floats, right: Floats) -> Any:
-        correlations = np.abs(_each_standardised(left) @ _each_standardised(right).T) / rows
+        """Both are standardised."""
+        correlations = np.abs(left @ right.T) / rows
         np.fill_diagonal(correlations, 0)
         return correlations.max(axis=1).mean()
 
-    squares = noise * noise
+    def skew(standard: Floats) -> Any:
+        return np.log1p(np.abs(np.vecdot(standard * standard, standard)) / rows).mean() / 2
+
+    squares, values = noise * noise, _each_standardised(values)
     # Squares see what neither lines nor curves of one column do, such as a ring.
-    bent = scores * scores
+    bent = _each_standardised(scores * scores)
     return {
         "links between extremes": strongest(bent, bent),
         "curves": strongest(noise, bent),
-        "uneven noise": strongest(np.abs(noise), scores),
-        "skew of the noise": np.log1p(np.abs((squares * noise).mean(axis=1))).mean() / 2,
-        "tails of the noise": np.log1p((squares * squares).mean(axis=1)).mean() / 2,
-        "skew of the columns": np.log1p(np.abs((_each_standardised(values) ** 3).mean(1))).mean()
-        / 2,
+        "uneven noise": strongest(_each_standardised(np.abs(noise)), scores),
+        "skew of the noise": skew(noise),
+        "tails of the noise": np.log1p(np.vecdot(squares, squares) / rows).mean() / 2,
+        "skew of the columns": skew(values),
         "straightness on the columns' own scales": strongest(values, values)
         - strongest(scores, scores),
     }

@@ -25,12 +25,13 @@ from lsfe.discovery.preparation.repeats import drop_copies
 from lsfe.discovery.preparation.scales import settle_scales
 from lsfe.discovery.preparation.slack import with_slack
 from lsfe.discovery.preparation.units import thin_units
+from lsfe.discovery.statistics.table import prepare
 from lsfe.graphs import Graph
 from lsfe.scores.catalogue import kinds_of
 from lsfe.tables.kinds import as_continuous, as_discrete, plain_kind
 from lsfe.tables.missing import empty_cells
 
-__all__ = ["Prepared", "kind_for", "orient", "prepare_table", "related_pairs"]
+__all__ = ["Prepared", "orient", "prepare_table", "read_for", "related_pairs"]
 
 
 class Prepared(NamedTuple):
@@ -40,14 +41,22 @@ class Prepared(NamedTuple):
     notes: tuple[str, ...]
 
 
-def kind_for(dataset: Dataset, score_name: str | PathLike[str]) -> Kind:
-    """The kind of data as which a score, by its name or its file, reads this table.
+def read_for(
+    dataset: Dataset, score_name: str | PathLike[str], *, numbers_are_sizes: bool = False
+) -> tuple[Dataset, Kind]:
+    """The table with the types by which a score is chosen, and the kind as which it is read.
 
-    Few-valued columns are counted, unless the default score finds them to be ratings.
+    The score is given by its name or its file. Unless `numbers_are_sizes`, the default score may
+    find the measurements to be long lists of codes.
     """
-    offered = kinds_of(score_name)
-    if score_name == "evolved":
+    if score_name == "evolved" and not numbers_are_sizes:
         dataset = with_long_codes(dataset)
+    return dataset, _kind_for(dataset, score_name)
+
+
+def _kind_for(dataset: Dataset, score_name: str | PathLike[str]) -> Kind:
+    """Few-valued columns are counted, unless the default score finds them to be ratings."""
+    offered = kinds_of(score_name)
     if "measurement" not in dataset.types:
         if score_name != "evolved" or dataset.kind == "discrete":
             return "discrete"
@@ -73,12 +82,17 @@ def prepare_table(
     A raw score has no kind. `bins` is for measurements that have to be counted. Unless
     `numbers_are_sizes`, a column of few numbers may turn out to be a category.
     """
-    dataset, on_copies = drop_copies(dataset)
-    dataset, on_units = thin_units(dataset, seed)
+    dataset, on_rows = _independent_rows(dataset, seed)
     dataset, notes = _for_kind(
         dataset, kind or plain_kind(dataset), seed, names, bins, numbers_are_sizes
     )
-    return Prepared(dataset, (*on_copies, *on_units, *notes))
+    return Prepared(dataset, (*on_rows, *notes))
+
+
+def _independent_rows(dataset: Dataset, seed: int) -> Prepared:
+    dataset, on_copies = drop_copies(dataset)
+    dataset, on_units = thin_units(dataset, seed)
+    return Prepared(dataset, (*on_copies, *on_units))
 
 
 def _for_kind(
@@ -119,14 +133,14 @@ def related_pairs(dataset: Dataset, seed: int, *, emptiness_counts: bool) -> Gra
     and a cell that is merely empty blocks no path. If `emptiness_counts`, a column is also related
     to those that tell when it is empty.
     """
-    kind: Kind = "discrete" if kind_for(dataset, "evolved") == "discrete" else "mixed"
-    dataset = thin_units(drop_copies(dataset)[0], seed)[0]
+    dataset, kind = read_for(dataset, "evolved")
+    dataset = _independent_rows(dataset, seed).dataset
     if dataset.missing is None:
         return None
     incomplete = np.flatnonzero(dataset.missing.any(axis=0) & ~dataset.missing.all(axis=0))
     gaps = dataset.missing[:, incomplete]
     # The gaps join the table only once it is filled: a cell's value cannot follow from its own gap.
-    whole = _for_kind(dataset, kind, seed).dataset
+    whole = _for_kind(dataset, kind if kind == "discrete" else "mixed", seed).dataset
     intervened = whole.intervened
     both = replace(
         whole,
@@ -134,7 +148,7 @@ def related_pairs(dataset: Dataset, seed: int, *, emptiness_counts: bool) -> Gra
         types=whole.types + Dataset(gaps).types,
         intervened=None if intervened is None else np.hstack([intervened, np.zeros_like(gaps)]),
     )
-    graph = default_pilot(both, effort=1)
+    graph = default_pilot(prepare(both), effort=1)
     adjacent, nodes = graph | graph.T, dataset.nodes
     if not emptiness_counts:
         return adjacent[:nodes, :nodes] if adjacent[nodes:, :nodes].any() else None

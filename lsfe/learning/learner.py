@@ -11,7 +11,7 @@ from typing import Any
 from lsfe.dataset import Dataset, Kind
 from lsfe.discovery import SEARCHES, Found, SearchSettings
 from lsfe.discovery.knowledge import within
-from lsfe.discovery.pipeline import kind_for, orient, prepare_table, related_pairs
+from lsfe.discovery.pipeline import orient, prepare_table, read_for, related_pairs
 from lsfe.discovery.searches.settings import KIND_OF_TEST, notes_on_unread
 from lsfe.errors import InputError
 from lsfe.graphs import Graph, Marks, extension_of, marks_of
@@ -140,9 +140,9 @@ def learn(
         if table.with_gaps is not None:
             related = related_pairs(table.with_gaps, seed, emptiness_counts=missing == "level")
             known = known if related is None else within(related, known)
-        form, function = chosen_score(score, table, settings)
+        form, function, typed = chosen_score(score, table, settings, bool(kind or bins))
         dataset, preparations = prepare_table(
-            table.dataset,
+            typed,
             form.kind,
             seed,
             names=table.names,
@@ -184,20 +184,28 @@ def learn(
 
 
 def chosen_score(
-    score: str | PathLike[str] | Callable[..., Any], table: Table, settings: SearchSettings
-) -> tuple[Score, Callable[..., Any] | None]:
-    """A test that the user names is for one kind of data, and so decides how the table is read."""
+    score: str | PathLike[str] | Callable[..., Any],
+    table: Table,
+    settings: SearchSettings,
+    numbers_are_sizes: bool = False,
+) -> tuple[Score, Callable[..., Any] | None, Dataset]:
+    """The score, its function if the user gave one, and the table with the types that chose it.
+
+    A test that the user names is for one kind of data, and so decides how the table is read.
+    """
     if callable(score):
         form, function = score_of(score)
         form.require_kind(form.kind if table.kind == "mixed" and form.kind else table.kind)
-        return form, function
+        return form, function, table.dataset
     tested = (
         KIND_OF_TEST.get(settings.test or "") if "test" in SEARCHES[settings.name].options else None
     )
     if not tested:
-        return resolve_score(score, kind_for(table.dataset, score)), None
+        typed, kind = read_for(table.dataset, score, numbers_are_sizes=numbers_are_sizes)
+        return resolve_score(score, kind), None, typed
     kind = tested if table.kind == "mixed" else table.kind
-    return resolve_score(score if SEARCHES[settings.name].uses_score else "bic", kind), None
+    name = score if SEARCHES[settings.name].uses_score else "bic"
+    return resolve_score(name, kind), None, table.dataset
 
 
 def notes_on_unread_score(searches: Collection[str]) -> list[str]:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.random import Generator
 
 from lsfe.dataset import Dataset
-from lsfe.discovery.pipeline import kind_for, prepare_table
+from lsfe.discovery.pipeline import prepare_table, read_for
 from lsfe.errors import InputError
 from lsfe.worlds.families import (
     MOST_LEVELS,
@@ -111,7 +111,7 @@ def imitate(dataset: Dataset, seed: int) -> Imitation:
     Raises InputError if the table has under 10 rows, or under 2 columns that vary.
     """
     random = np.random.default_rng(seed)
-    kind = kind_for(dataset, "evolved")
+    dataset, kind = read_for(dataset, "evolved")
     prepared = prepare_table(dataset, kind, seed, numbers_are_sizes=True).dataset
     if kind != "discrete":
         # Whether a scale can be trusted is for each world's own preparation to find.

@@ -7,6 +7,7 @@ import pytest
 import lsfe
 from lsfe.dataset import Dataset
 from lsfe.discovery import SEARCHES
+from lsfe.discovery.preparation import orders
 from lsfe.discovery.preparation.scales import settle_scales
 
 TRUE = {("a", "c", "->"), ("b", "c", "->"), ("c", "d", "->")}
@@ -159,3 +160,23 @@ def test_a_long_list_of_codes_among_words_is_counted_like_them():
     result = lsfe.learn(frame, on_note=lambda _: None)
     assert result.kind == "discrete"
     assert set(result.edges) == edges(frame, categorical=["region"])
+
+
+def long_codes():
+    random = np.random.default_rng(0)
+    regions, sides = random.permutation(30).reshape(2, 15), random.integers(2, size=3000)
+    answers = np.where(random.random(3000) < 0.8, sides, 1 - sides)
+    return pd.DataFrame({"a": regions[sides, random.integers(15, size=3000)], "b": answers})
+
+
+def test_long_codes_are_judged_once(monkeypatch):
+    judged, judge = [], orders.judge_orders
+    monkeypatch.setattr(orders, "judge_orders", lambda table: judged.append(table) or judge(table))
+    assert lsfe.learn(long_codes(), on_note=lambda _: None).kind == "discrete"
+    assert len(judged) == 1
+
+
+def test_long_codes_that_are_declared_continuous_are_not_binned():
+    result = lsfe.learn(long_codes(), kind="continuous", on_note=lambda _: None)
+    assert result.kind == "continuous"
+    assert not any("bins" in note for note in result.notes)

@@ -49,8 +49,9 @@ def _closed_part(dag: Graph) -> NDArray[np.bool_]:
 def _tested(dataset: Dataset, gaussian_dag: Graph, is_gaussian: bool) -> Graph | None:
     sample = excerpt(dataset, _ROWS)
     curved = Dataset(sample.values.astype(np.float64), intervened=sample.intervened)
-    straight = replace(curved, linear=True)
-    both, fit = [prepare(curved), prepare(straight)], on_default_features("block_fit", "block_fit")
+    straight = prepare(replace(curved, linear=True))
+    both = [prepare(curved), straight]
+    fit = on_default_features("block_fit", "block_fit", "continuous")
 
     def curves_gain(dag: Graph) -> float:
         acyclic = ~matrix_of(ancestors_of(dag))

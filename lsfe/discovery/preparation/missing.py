@@ -6,6 +6,7 @@ pilot has no edge, the drawn cells show none either, and its last edges rest on 
 assumes that whether a cell is empty depends at most on the cells that are there.
 """
 
+import itertools
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -17,13 +18,9 @@ from numpy.typing import NDArray
 from lsfe.dataset import Dataset
 from lsfe.discovery.engine import edge_gains
 from lsfe.discovery.hooks import look_at_table
-from lsfe.discovery.preparation.pilots import (
-    default_pilot,
-    on_default_features,
-    shipped,
-)
+from lsfe.discovery.preparation.pilots import default_pilot, on_default_features, shipped
 from lsfe.discovery.statistics.features import Floats
-from lsfe.discovery.statistics.table import prepare
+from lsfe.discovery.statistics.table import Statistics, prepare
 from lsfe.graphs import Graph
 
 _PILOT_EFFORT = 0.1
@@ -57,10 +54,11 @@ def filled(dataset: Dataset, settle: Callable[[Dataset], Dataset], seed: int) ->
         # Random cells blur the scales and the graph, so both are looked for anew once they fit.
         if number in (0, 2):
             current, graph = settle(replace(current, types=_doubted(current, dataset))), None
-        graph = default_pilot(current, _PILOT_EFFORT, graph)
+        statistics = prepare(current)
+        graph = default_pilot(statistics, _PILOT_EFFORT, graph)
         if number == rounds - 1:
-            graph = _borne_out(current, graph)
-        sampler = (_ByCounts if current.kind == "discrete" else _ByRegression)(current, graph)
+            graph = _borne_out(statistics, graph)
+        sampler = (_ByCounts if current.kind == "discrete" else _ByRegression)(statistics, graph)
         columns = _incomplete(current)
         for _ in range(_SWEEPS):
             for column in columns:
@@ -68,18 +66,19 @@ def filled(dataset: Dataset, settle: Callable[[Dataset], Dataset], seed: int) ->
     return replace(current, missing=None)
 
 
-def _borne_out(dataset: Dataset, graph: Graph) -> Graph:
+def _borne_out(statistics: Statistics, graph: Graph) -> Graph:
     """The edges that repay their cost without the part of their fit that rests on drawn cells.
 
     Those repeat whatever the graph says, so a chance edge would else confirm itself. That part is
     less than their share of the rows, since the rest of a row tells much about a cell.
     """
+    dataset = statistics.dataset
     assert dataset.missing is not None
-    statistics, seen = prepare(dataset), (~dataset.missing).astype(np.float32)
+    seen = (~dataset.missing).astype(np.float32)
     fit = (
         shipped("aic:penalty=0", "discrete")
         if dataset.kind == "discrete"
-        else on_default_features("block_fit", "block_fit")
+        else on_default_features("block_fit", "block_fit", dataset.kind)
     )
     net, gross = (
         edge_gains(statistics, each, graph, graph)[graph]
@@ -110,10 +109,10 @@ def _choose(log_odds: Floats, random: Generator) -> Rows:
 
 
 class _Sampler:
-    """Gibbs' sampler. It writes into the dataset's values."""
+    """Gibbs' sampler. It writes into the dataset's values, which uses up the statistics."""
 
-    def __init__(self, dataset: Dataset, graph: Graph) -> None:
-        self._dataset, self._graph = dataset, graph
+    def __init__(self, statistics: Statistics, graph: Graph) -> None:
+        self._dataset, self._graph = statistics.dataset, graph
 
     def _families(self, column: int) -> list[tuple[int, list[int], NDArray[np.bool_]]]:
         """The column's own and its children's: the child, its parents, and the rows that count."""
@@ -164,12 +163,14 @@ class _ByRegression(_Sampler):
     That ratio is a quadratic form in the donor's features, so all donors are weighed at once.
     """
 
-    def __init__(self, dataset: Dataset, graph: Graph) -> None:
-        super().__init__(dataset, graph)
-        statistics, _ = look_at_table(prepare(dataset), shipped("evolved", "mixed"), None)
+    def __init__(self, statistics: Statistics, graph: Graph) -> None:
+        super().__init__(statistics, graph)
+        dataset = statistics.dataset
+        statistics, _ = look_at_table(statistics, shipped("evolved", dataset.kind), None)
         blocks, nodes = statistics.blocks, np.argsort(statistics.columns)
         self._blocks = [blocks.features[blocks.starts[n] : blocks.starts[n + 1]] for n in nodes]
         self._widths = blocks.widths[nodes]
+        self._regressions: dict[int, _Regression] = {}
         assert dataset.missing is not None
         self._donors = int(
             np.clip(_MOST_ODDS / dataset.missing.sum(), _FEWEST_VALUES, _MOST_VALUES)
@@ -181,17 +182,24 @@ class _ByRegression(_Sampler):
             return
         donors, shares = self._pool(values, random)
         offered, width = block[:, donors], self._widths[column]
-        linear, log_odds = np.zeros((len(rows), len(block))), []
+        linear, log_odds, fitted = np.zeros((len(rows), len(block))), [], []
         for child, parents, counts in self._families(column):
-            members, residuals = self._regress(child, parents, counts)
-            effect = members[column] if column in members else np.zeros((0, len(block)))
-            rest = residuals[:, rows] - effect @ block[:, rows]
-            linear -= (rest.T @ effect) * counts[rows, None]
+            if child not in self._regressions:
+                self._regressions[child] = _Regression(
+                    self._blocks, self._widths, child, parents, counts
+                )
+            regression = self._regressions[child]
+            before, weights = regression.features(rows), regression.whitened_weights()
+            own = regression.places[column]
+            effect = np.zeros((len(weights), len(block)))
+            effect[:, : own.stop - own.start], weights[:, own] = weights[:, own], 0
+            linear -= (weights @ before).T @ effect
             log_odds.append((counts[rows], -0.5 * np.square(effect @ offered).sum(axis=0)))
+            fitted.append((regression, before))
         # The donors already follow the column's own distribution, so that is divided out.
-        alone = np.linalg.solve(
-            self._root(block[:width]), offered[:width] - block[:width].mean(1)[:, None]
-        )
+        means = block[:width].mean(axis=1, keepdims=True)
+        covariance = block[:width] @ block[:width].T / len(values) - means * means.T
+        alone = _whitening(covariance) @ (offered[:width] - means)
         log_odds[0] = (log_odds[0][0], log_odds[0][1] + 0.5 * np.square(alone).sum(axis=0))
         flags, terms = (np.array(each, np.float64) for each in zip(*log_odds, strict=True))
         left, right = np.hstack([linear, flags.T]), np.vstack([offered, terms])
@@ -199,10 +207,13 @@ class _ByRegression(_Sampler):
             part = slice(start, start + _ROWS_AT_ONCE)
             chosen = _choose(left[part] @ right + np.log(shares), random)
             values[rows[part]], block[:, rows[part]] = values[donors][chosen], offered[:, chosen]
+        for regression, before in fitted:
+            regression.replace_cells(column, rows, before)
 
     def _pool(self, values: NDArray[Any], random: Generator) -> tuple[Rows, Floats]:
         """A row for each value, or for each of evenly spaced ones, with its share of the column."""
-        order = np.argsort(values, kind="stable")
+        # Rows of equal value have equal features, so their order does not matter.
+        order = np.argsort(values)
         sorted_values = values[order]
         firsts = np.flatnonzero(np.diff(sorted_values, prepend=np.nan) != 0)
         if len(firsts) > self._donors:
@@ -215,32 +226,61 @@ class _ByRegression(_Sampler):
             values
         )
 
-    def _regress(
-        self, child: int, parents: list[int], counts: NDArray[np.bool_]
-    ) -> tuple[dict[int, Floats], Floats]:
-        """What each member's features add to the whitened residuals, and those residuals."""
-        response = self._blocks[child][: self._widths[child]]
-        design = np.vstack([np.ones(len(counts)), *(self._blocks[p] for p in parents)])
-        weighted = design if counts.all() else design * counts
-        # Curves are held back as if by rows in which they had no effect.
-        ridge = [1e-6]
-        for parent in parents:
-            ridge += [
-                1e-6 if f < self._widths[parent] else 0.02 * len(counts)
-                for f in range(len(self._blocks[parent]))
-            ]
-        weights = np.linalg.solve(weighted @ design.T + np.diag(ridge), weighted @ response.T).T
-        residuals = response - weights @ design
-        whitening = np.linalg.inv(self._root(residuals[:, counts]))
-        own = np.zeros((len(response), len(self._blocks[child])))
-        own[:, : len(response)] = whitening
-        ends = np.cumsum([1, *(len(self._blocks[parent]) for parent in parents)])
-        effects = np.split(-whitening @ weights, ends, axis=1)[1:-1]
-        return {child: own, **dict(zip(parents, effects, strict=True))}, whitening @ residuals
 
-    @staticmethod
-    def _root(features: Floats) -> Floats:
-        """Of their covariance."""
-        centred = features - features.sum(axis=1, keepdims=True) / max(features.shape[1], 1)
-        covariance = centred @ centred.T / max(features.shape[1], 1)
-        return np.linalg.cholesky(covariance + 1e-4 * np.eye(len(features)))
+class _Regression:
+    """That of one child, from sums of products that are kept up to date as cells are drawn.
+
+    Its features are a constant, the parents' blocks and the child's main features. `places` says
+    where each column's are.
+    """
+
+    def __init__(
+        self,
+        blocks: list[Floats],
+        widths: NDArray[np.int64],
+        child: int,
+        parents: list[int],
+        counts: NDArray[np.bool_],
+    ) -> None:
+        self._blocks = {parent: blocks[parent] for parent in parents}
+        self._blocks[child] = blocks[child][: widths[child]]
+        ends = itertools.accumulate(map(len, self._blocks.values()), initial=1)
+        self.places = dict(
+            zip(self._blocks, itertools.starmap(slice, itertools.pairwise(ends)), strict=True)
+        )
+        self._counts, self._size = counts, self.places[child].start
+        # Curves are held back as if by rows in which they had no effect.
+        ridge = np.full(self._size, 1e-6)
+        for parent in parents:
+            ridge[self.places[parent]][widths[parent] :] = 0.02 * len(counts)
+        self._ridge = np.diag(ridge)
+        features = self.features(np.arange(len(counts)))
+        self._products = features @ features.T
+
+    def features(self, rows: Rows) -> Floats:
+        """Those of a row that does not count are 0."""
+        counts = self._counts[rows]
+        features = np.vstack([counts, *(each.take(rows, 1) for each in self._blocks.values())])
+        return features if counts.all() else features * counts
+
+    def whitened_weights(self) -> Floats:
+        """What each feature adds to the child's whitened residuals."""
+        size, products, rows = self._size, self._products, max(self._products[0, 0], 1)
+        slopes = np.linalg.solve(products[:size, :size] + self._ridge, products[:size, size:])
+        weights = np.hstack([-slopes.T, np.eye(len(products) - size)])
+        moments = weights @ products / rows
+        return _whitening(moments @ weights.T - np.outer(moments[:, 0], moments[:, 0])) @ weights
+
+    def replace_cells(self, column: int, rows: Rows, before: Floats) -> None:
+        """Take in a column's new cells. `before` is what `features` gave for their rows."""
+        own = self.places[column]
+        change = self._blocks[column].take(rows, axis=1) * before[0] - before[own]
+        cross = change @ before.T
+        self._products[own] += cross
+        self._products[:, own] += cross.T
+        self._products[own, own] += change @ change.T
+
+
+def _whitening(covariance: Floats) -> Floats:
+    root = np.linalg.cholesky(covariance + 1e-4 * np.eye(len(covariance)))
+    return np.asarray(np.linalg.inv(root), np.float64)

@@ -9,7 +9,7 @@ from lsfe.discovery.compiler.binding import Scorer, bind
 from lsfe.discovery.engine import search
 from lsfe.discovery.searches.settings import SearchSettings
 from lsfe.discovery.statistics.features import Floats
-from lsfe.discovery.statistics.table import prepare
+from lsfe.discovery.statistics.table import Statistics, prepare
 from lsfe.graphs import Graph
 from lsfe.scores import function_of, parse_score, resolve_score
 
@@ -31,10 +31,11 @@ def shipped(name: str, kind: Kind) -> Scorer:
 
 
 @functools.cache
-def on_default_features(arguments: str, value: str) -> Scorer:
+def on_default_features(arguments: str, value: str, kind: Kind = "mixed") -> Scorer:
     """A one-line score that reads the features of the shipped one."""
-    source = f"def column_features(): ...\ndef score({arguments}): return {value}"
-    score, default = parse_score(source, trusted=True), resolve_score("evolved", "mixed")
+    # Equal texts share their namespace, so each kind has a text of its own.
+    source = f"def column_features(): '{kind}'\ndef score({arguments}): return {value}"
+    score, default = parse_score(source, trusted=True), resolve_score("evolved", kind)
     function = function_of(score)
     # With the very same hook, a table's features are made once for all these scores.
     function.__globals__["column_features"] = function_of(default).__globals__["column_features"]
@@ -47,7 +48,8 @@ def linear_pilot(numbers: Floats) -> Graph:
     return search(prepare(Dataset(numbers)), shipped("bic:penalty=1", "continuous"), settings).graph
 
 
-def default_pilot(dataset: Dataset, effort: float, start: Graph | None = None) -> Graph:
+def default_pilot(statistics: Statistics, effort: float, start: Graph | None = None) -> Graph:
     """The shipped score's graph of a table with no empty cells."""
     settings = SearchSettings("iterated" if start is None else "tabu", effort)
-    return search(prepare(dataset), shipped("evolved", dataset.kind), settings, start=start).graph
+    scorer = shipped("evolved", statistics.dataset.kind)
+    return search(statistics, scorer, settings, start=start).graph

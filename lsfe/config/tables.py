@@ -79,7 +79,7 @@ class EvolutionSettings(Settings):
     diversity: bool = Field(True, description="Prefer a different score to a near-clone.")
     skip_duplicates: bool = Field(True, description="Do not judge the same score twice.")
     max_size: int | None = Field(
-        None, gt=0, description="Reject a longer candidate. A line has a size of about 7."
+        None, gt=0, description="Reject a larger score. Size is about a fifth of the characters."
     )
     repair: bool = Field(True, description="Send a failed score's error back to the model once.")
     briefing: bool = Field(True, description="Tell the model the worlds, metric and limits.")

@@ -42,6 +42,7 @@ def briefing(config: Config) -> Briefing:
         fitness.time_limit * min(map(work_of, searches)),
         fitness.guards,
         fitness.must_compile,
+        config.evolution.max_size,
     )
 
 

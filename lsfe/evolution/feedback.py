@@ -51,11 +51,8 @@ async def example(context: Context, row: Candidate, basis: int) -> Example:
             )
         except ScoreError as error:
             results.append(f"It failed on some other worlds: {error}")
-    if most := context.config.evolution.max_size:
-        results.append(
-            f"Its size is {context.score_of(row).size}, counting each statement, name, number and "
-            f"operation. A score over {most}, with the functions that it keeps, is rejected."
-        )
+    if context.config.evolution.max_size:
+        results.append(f"Its size is {context.score_of(row).size}.")
     if row.passes_guards is False:
         results.append(f"It fails the guard worlds, so it cannot win: {row.guards}.")
     return Example(row.idea, row.code, tuple(results))

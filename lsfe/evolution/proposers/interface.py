@@ -40,6 +40,7 @@ class Briefing:
     time_limit: float
     guards: bool
     must_compile: bool = False
+    max_size: int | None = None
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from lsfe.graphs import is_acyclic
 
 _FORGED = "it tampered with its result"
 _LONGEST_REASON = 250
+_MOST_FORMS, _LONGEST_FORM = 4, 1000
 
 
 def encode_graphs(results: Iterable[Found]) -> bytes:
@@ -41,6 +42,17 @@ def decode_reason(payload: bytes) -> str:
     """One short line, with nothing that a terminal would obey."""
     text = payload[:_LONGEST_REASON].decode(errors="replace")
     return "".join(filter(str.isprintable, text))
+
+
+def decode_forms(payload: bytes) -> dict[str, list[str]]:
+    """A few short texts for each name, or ScoreError."""
+    try:
+        forms = {name: list(each[:_MOST_FORMS]) for name, each in json.loads(payload).items()}
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise ScoreError(_FORGED) from None
+    if not all(type(form) is str for each in forms.values() for form in each):
+        raise ScoreError(_FORGED)
+    return {name: [f for f in each if len(f) <= _LONGEST_FORM] for name, each in forms.items()}
 
 
 def decode_values(payload: bytes, count: int) -> NDArray[np.float64]:

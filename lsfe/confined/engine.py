@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,14 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsfe.confined.code_cache import CodeCache
-from lsfe.confined.encoding import decode_graphs, decode_reason, decode_values
+from lsfe.confined.encoding import decode_forms, decode_graphs, decode_reason, decode_values
 from lsfe.confined.faults import require_confinement, translated_faults
+from lsfe.confined.helpers import HelperStore, helpers_of
 from lsfe.confined.job import Job
 from lsfe.dataset import Dataset, Kind
 from lsfe.discovery import Found, cache_directory
 from lsfe.discovery.compiler.compile_policy import Tally, shape_of
 from lsfe.scores.form import Score
 from lsfe_sandbox import ForkResult, Limits, Sandbox, StandIn, can_fork, imports_of
+
+_HELPER_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class ConfinedEngine:
         self._aliases: dict[str, str] = {}
         self._serial_numbers = itertools.count()
         self._machine_code = CodeCache(on_disk=few_scores)
+        self._helpers = HelperStore()
         with translated_faults():
             self._sandbox = self._start()
 
@@ -114,13 +119,16 @@ class ConfinedEngine:
             compiled = bool(packed) or tally.worth_compiling
         # Code from elsewhere needs the routines that a warm compiler lends.
         self._get_ready(score, hidden, warm=compiled and not (own or self._few_scores))
-        reply = self._run("search", score, hidden, compiled, packed, limits=limits)
-        graphs, _, rest = reply.payload.partition(b"\n")
-        reason, _, fresh = rest.partition(b"\n")
+        # Among few scores a helper seldom comes again, and each fork would start a cold compiler.
+        helpers = helpers_of(score) if compiled and not (packed or self._few_scores) else []
+        codes, preparing = self._helpers.code_for(helpers, partial(self._compile_helper, score))
+        reply = self._run("search", score, hidden, compiled, packed, codes, limits=limits)
+        graphs, reason, lacked, fresh = (*reply.payload.split(b"\n", 3), b"", b"", b"")[:4]
         found = decode_graphs(graphs, [self._datasets[job.key].nodes for job in jobs])
+        self._helpers.note(helpers, decode_forms(lacked))
         if fresh or not own:
             self._machine_code.put(shape, fresh or packed)
-        return Outcome(found, reply.cpu_seconds, fresh or packed, decode_reason(reason))
+        return Outcome(found, preparing + reply.cpu_seconds, fresh or packed, decode_reason(reason))
 
     def probe(
         self,
@@ -152,6 +160,14 @@ class ConfinedEngine:
         with translated_faults():
             modules = imports_of(score.source)
             self._running().prepare("get_ready", modules, score.statistics, jobs, warm)
+
+    def _compile_helper(self, score: Score, *arguments: Any) -> ForkResult:
+        """The fork is not shown the score, whose other text has no say in a helper's code."""
+        limits = replace(self._limits, cpu_seconds=_HELPER_SECONDS)
+        with translated_faults():
+            return self._sandbox.run(
+                "compile_helper", *arguments, limits=limits, trusted=score.trusted
+            )
 
     def _run(self, method: str, score: Score, *arguments: Any, limits: Limits) -> ForkResult:
         with translated_faults():

@@ -5,6 +5,7 @@ Nothing here may import the worlds or receive a true graph: a fork can read all 
 
 import functools
 import importlib
+import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,8 +19,10 @@ from lsfe.confined.encoding import encode_graphs
 from lsfe.confined.job import Job
 from lsfe.confined.preloading import preload
 from lsfe.dataset import Dataset, Kind
+from lsfe.discovery.compiler.helper_code import HelperCode
 from lsfe.discovery.compiler.machine_code import pack, unpack
 from lsfe.discovery.compiler.native.assembly import assembling_once
+from lsfe.discovery.compiler.translation import translate_helpers
 from lsfe.discovery.searches.threads import keep_to_one_thread
 from lsfe.discovery.statistics.measurer import kernels_for
 from lsfe.errors import LsfeError
@@ -30,7 +33,7 @@ from lsfe_sandbox import Misbehaviour, line_of, load, plain_text, step_done
 
 
 class Service:
-    """`search` and `probe` run in forks, the other methods in the parent."""
+    """`search`, `compile_helper` and `probe` run in forks, the other methods in the parent."""
 
     def __init__(self, kinds: Sequence[Kind], searches: Sequence[str]) -> None:
         self._statistics: dict[str, discovery.Statistics] = {}
@@ -72,8 +75,20 @@ class Service:
                 self._compiler_is_warm = True
             self._has_compiled = True
 
-    def search(self, score: Score, jobs: Sequence[Job], compiled: bool, packed: bytes) -> bytes:
-        """Three parts, between line breaks: the graphs, any refusal to compile, and new code."""
+    def search(
+        self,
+        score: Score,
+        jobs: Sequence[Job],
+        compiled: bool,
+        packed: bytes,
+        helpers: Mapping[str, bytes],
+    ) -> bytes:
+        """Four parts, between line breaks.
+
+        They are the graphs, any refusal to compile, the helpers' forms that `helpers` lacked, and
+        new code.
+        """
+        caches = {name: HelperCode(code) for name, code in helpers.items()}
         with _blaming_the_score():
             score, function = _loaded(score)
             fresh = b""
@@ -83,10 +98,19 @@ class Service:
                 scorer = reused
             else:
                 with assembling_once("borrowed"):
-                    scorer = discovery.bind(score, function, compiled=True)
+                    scorer = discovery.bind(score, function, compiled=True, helpers=caches)
                 fresh = pack(scorer)
             graphs = encode_graphs(self._search(scorer, job) for job in jobs)
-        return b"\n".join([graphs, scorer.not_compiled.encode(errors="replace"), fresh])
+        lacked = json.dumps({name: cache.lacked for name, cache in caches.items()}).encode()
+        return b"\n".join([graphs, scorer.not_compiled.encode(errors="replace"), lacked, fresh])
+
+    def compile_helper(
+        self, text: str, name: str, forms: Sequence[str], helpers: Mapping[str, bytes]
+    ) -> bytes:
+        """The code of the function `name` of this text: what `helpers` has, and these forms."""
+        caches = {each: HelperCode(code) for each, code in helpers.items()}
+        with assembling_once("borrowed"):
+            return caches[name].extended(translate_helpers(text, load(text), caches)[name], forms)
 
     def probe(
         self,

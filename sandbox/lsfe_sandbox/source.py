@@ -3,6 +3,7 @@
 import ast
 import builtins
 import dis
+import functools
 import traceback
 import warnings
 from collections.abc import Iterator
@@ -62,7 +63,9 @@ def load(source: str) -> dict[str, Any]:
     return namespace
 
 
+@functools.lru_cache(maxsize=16)
 def _checked(source: str, *, simplified: bool = True) -> ast.Module:
+    """Callers share the tree, and so must not change it."""
     if len(source) > MAX_CHARACTERS:
         raise Misbehaviour(f"the text is longer than {MAX_CHARACTERS:,} characters; shorten it")
     try:

@@ -1,4 +1,4 @@
-"""The brief form of indexing, beside NumPy."""
+"""The brief forms of indexing and of array expressions, beside NumPy."""
 
 import itertools
 
@@ -29,3 +29,36 @@ def test_cells_and_rows_are_numpys_and_so_are_the_bounds(dtype):
                 compiled(ours, *index)
         else:
             np.testing.assert_equal((*compiled(ours, *index), ours), (*expected, theirs))
+
+
+def mingle(a, b, c, weight):
+    return (
+        a / b - weight * c**2,
+        np.maximum(a, 1.0) * (b > c) + -c,
+        (a >= b) & ~(c == 0),
+        c // 2 + 1,
+        np.sqrt(a) ** weight + c**3,
+        weight**2,
+    )
+
+
+@pytest.mark.parametrize("dimensions", [(2, 2, 2), (2, 1, 1), (1, 1, 2)])
+def test_array_expressions_are_numpys_and_so_is_their_broadcasting(dimensions):
+    compiled = numba.njit(pipeline_class=ScorePipeline)(mingle)
+    random, refused = np.random.default_rng(0), 0
+    for _ in range(300):
+        sides = random.choice([0, 2, 3, 37], 2)
+        shapes = [[random.choice([n, n, n, n, 1, 1, 2]) for n in sides[-d:]] for d in dimensions]
+        a, b, c = (random.integers(4, size=shape) for shape in shapes)
+        arguments = a.astype(float), b.astype(float), c, 1.5
+        try:
+            with np.errstate(all="ignore"):
+                expected = mingle(*arguments)
+        except ValueError:
+            refused += 1
+            with pytest.raises(ValueError, match="broadcast"):
+                compiled(*arguments)
+        else:
+            for ours, theirs in zip(compiled(*arguments), expected, strict=True):
+                np.testing.assert_allclose(ours, theirs, rtol=1e-14, strict=True)
+    assert 0 < refused < 150

@@ -40,12 +40,19 @@ class Scorer:
         return {**self.score.constants, **(changes or {})}
 
 
-def bind(score: Score, function: Callable[..., Any], *, compiled: bool) -> Scorer:
+def bind(
+    score: Score,
+    function: Callable[..., Any],
+    *,
+    compiled: bool,
+    helpers: Mapping[str, Any] | None = None,
+) -> Scorer:
     """Prepare a score for the searches. `function` is what its text defines.
 
     With `compiled`, the text is compiled where Numba can do that, with the global names that
     `function` has. Compiled code skips the sandbox's guards, so untrusted text belongs in a
-    confined process. Only trusted scores are kept, in memory and on disk.
+    confined process. Only trusted scores are kept, in memory and on disk. `helpers` holds the
+    `HelperCode` of an untrusted score's other functions, by their names.
     """
     if not compiled:
         return Scorer(score, function)
@@ -53,7 +60,7 @@ def bind(score: Score, function: Callable[..., Any], *, compiled: bool) -> Score
         return Scorer(score, function, not_compiled="it reads `child`, `parents` or `data`")
     try:
         if not score.trusted:
-            return Scorer(score, function, *compile_score(score, function))
+            return Scorer(score, function, *compile_score(score, function, helpers))
         if (shape := shape_of(score)) not in _SHIPPED:
             _SHIPPED[shape] = compile_score(score, function)
         return Scorer(score, function, *_SHIPPED[shape])

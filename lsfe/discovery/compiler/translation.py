@@ -9,7 +9,7 @@ import hashlib
 import inspect
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -44,52 +44,93 @@ class NotCompiled(Exception):
     """Why a score runs in the interpreter, in one line that its author can act on."""
 
 
-def compile_score(score: Score, function: Callable[..., Any]) -> tuple[Any, int]:
-    """The compiled score and its address. Raises NotCompiled."""
+def compile_score(
+    score: Score, function: Callable[..., Any], caches: Mapping[str, Any] | None = None
+) -> tuple[Any, int]:
+    """The compiled score and its address. Raises NotCompiled.
+
+    `caches` are Numba's kind, by the name of the helper whose code they may hold.
+    """
     try:
         with warnings.catch_warnings(action="ignore"):
-            dispatcher = _translate(score, function)
+            dispatcher = _translate(score, function, caches or {})
             return dispatcher, address_of(dispatcher, Family._numba_type_)
     except Exception as error:  # Numba refuses code with errors of many types.
         raise NotCompiled(explained(error, score.source)) from None
 
 
-def setting_of(score: Score) -> str:
-    """All that a score's machine code depends on, but for its own text."""
-    readers = [reader_of(name, slot) for slot, name in enumerate(score.statistics)]
+def translate_helpers(
+    source: str, names: Mapping[str, Any], caches: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The functions of a text without an entry point, ready to compile. `names` are its globals."""
+    namespace = _namespace_for(names)
+    definitions = _rewritten(source, namespace, ())
+    _define(definitions, namespace, repr(_statements(source)), caches)
+    return namespace
+
+
+def setting_of(statistics: Sequence[str] = ()) -> str:
+    """All that the code of a function of these statistics depends on, but for its own text."""
+    readers = [reader_of(name, slot) for slot, name in enumerate(statistics)]
     return repr((foundations(), _DIGESTS, Family._numba_type_.name, readers))
 
 
-def _translate(score: Score, function: Callable[..., Any]) -> Any:
-    namespace = {"np": np, "math": math, **function.__globals__, "_shaped": shaped}
-    namespace |= inspect.getclosurevars(function).nonlocals
-    namespace["__name__"] = __name__  # Numba imports this module when it loads the code again.
-    definitions = {
-        node.name: _Rewriter(namespace).visit(node)
-        for node in ast.parse(score.source).body
-        if isinstance(node, ast.FunctionDef) and node.name not in score.hooks
-    }
+def _translate(score: Score, function: Callable[..., Any], caches: Mapping[str, Any]) -> Any:
+    namespace = _namespace_for(
+        {**function.__globals__, **inspect.getclosurevars(function).nonlocals}
+    )
+    definitions = _rewritten(score.source, namespace, score.hooks)
     _take_family(definitions[score.entry_point], score)
-    module = ast.fix_missing_locations(ast.Module(list(definitions.values()), []))
-    exec(compile(module, "<score>", "exec"), namespace)
-    content = ast.dump(module)
+    surroundings = repr(_statements(score.source))
     if score.trusted:
         numbers = {k: v for k, v in namespace.items() if isinstance(v, int | float | tuple)}
-        content += repr((numbers, _statements(score), _DIGESTS))
-    jit = numba.njit(boundscheck=True, pipeline_class=ScorePipeline, **UNWRAPPED)
-    for name in definitions:
-        # Symbols are global to the process, and every score is called `score`.
-        namespace[name].__qualname__ += hashlib.sha256(content.encode()).hexdigest()[:16]
-        namespace[name] = jit(namespace[name])
+        surroundings += repr((numbers, _DIGESTS))
+    content = _define(definitions, namespace, surroundings, caches)
     entry_point: Any = namespace[score.entry_point]
     if score.trusted:
         entry_point._cache = ContentCache("score", lambda: content)
     return entry_point
 
 
-def _statements(score: Score) -> list[str]:
+def _namespace_for(names: Mapping[str, Any]) -> dict[str, Any]:
+    # Numba imports the module of this name when it loads the code again.
+    return {"np": np, "math": math, **names, "_shaped": shaped, "__name__": __name__}
+
+
+def _rewritten(
+    source: str, namespace: dict[str, Any], skipped: Collection[str]
+) -> dict[str, ast.FunctionDef]:
+    return {
+        node.name: _Rewriter(namespace).visit(node)
+        for node in ast.parse(source).body
+        if isinstance(node, ast.FunctionDef) and node.name not in skipped
+    }
+
+
+def _define(
+    definitions: dict[str, ast.FunctionDef],
+    namespace: dict[str, Any],
+    surroundings: str,
+    caches: Mapping[str, Any],
+) -> str:
+    """Put a dispatcher for each function in the namespace. Returns all that their code rests on."""
+    module = ast.fix_missing_locations(ast.Module(list(definitions.values()), []))
+    exec(compile(module, "<score>", "exec"), namespace)
+    content = ast.dump(module) + surroundings
+    # Symbols are global to the process, and every score is called `score`.
+    suffix = hashlib.sha256(content.encode()).hexdigest()[:16]
+    jit = numba.njit(boundscheck=True, pipeline_class=ScorePipeline, **UNWRAPPED)
+    for name in definitions:
+        namespace[name].__qualname__ += suffix
+        namespace[name] = jit(namespace[name])
+        if name in caches:
+            namespace[name]._cache = caches[name]
+    return content
+
+
+def _statements(source: str) -> list[str]:
     """What the text does at the top level, which decides the globals of its functions."""
-    body = ast.parse(score.source).body
+    body = ast.parse(source).body
     return [ast.dump(node) for node in body if not isinstance(node, ast.FunctionDef)]
 
 

@@ -59,6 +59,11 @@ def assembling_once(routines: Routines = "included") -> Iterator[None]:
                 gc.enable()
 
 
+def is_routine(name: str) -> bool:
+    """Whether a function of this name is one that can be lent."""
+    return name.endswith(_ARRAY_ROUTINES)
+
+
 def _resolved(resolve: Callable[..., Any], function: Any, arguments: Any, keywords: Any) -> Any:
     """Numba tries every form of an operator at each use of it, and in each round of inference."""
     is_operator = getattr(getattr(function, "typing_key", None), "__module__", "") == "_operator"
@@ -73,7 +78,7 @@ class _DeferredLibrary(_Library):
     def __init__(self, generator: Any, name: str) -> None:
         super().__init__(generator, name)
         self._routines, self._assembled = generator.routines, False
-        self.is_lent = self._routines == "lent" and name.endswith(_ARRAY_ROUTINES)
+        self.is_lent = self._routines == "lent" and is_routine(name)
 
     def finalize(self) -> None:
         for library in dict.fromkeys(self._linking_libraries):

@@ -4,6 +4,7 @@ Numba spells one indexed read in some forty LLVM instructions, which it must the
 optimise away. The forms here mean the same in a quarter of that.
 """
 
+import operator
 from typing import Any
 
 from llvmlite import ir
@@ -12,6 +13,8 @@ from numba.core import cgutils, compiler, lowering, typed_passes, untyped_passes
 from numba.core.compiler_machinery import register_pass
 from numba.np import arrayobj
 
+from lsfe.discovery.compiler.native.array_expressions import is_plain, lower_plainly
+from lsfe.discovery.compiler.native.assembly import is_routine
 from lsfe.discovery.compiler.native.intrinsics import array_at, member_of
 
 _WORD = ir.IntType(64)
@@ -51,6 +54,19 @@ class _BriefLower(lowering.Lower):
         number = self.context.cast(self.builder, self.loadvar(value.name), given, kind.dtype)
         pointer, _ = self._address(target, index)
         return arrayobj.store_item(self.context, self.builder, kind, number, pointer)
+
+    def lower_expr(self, resty: Any, expr: Any) -> Any:
+        if expr.op == "arrayexpr" and is_plain(self, expr):
+            return self.context.cast(self.builder, lower_plainly(self, expr), expr.ty, resty)
+        return super().lower_expr(resty, expr)
+
+    def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
+        """For a square, Numba would compile its loop for any whole power."""
+        kind, power = self.typeof(expr.lhs.name), self.typeof(expr.rhs.name)
+        if op is operator.pow and kind == resty == types.float64 and power == types.literal(2):
+            base = self.loadvar(expr.lhs.name)
+            return self.builder.fmul(base, base)
+        return super().lower_binop(resty, expr, op)
 
     def delvar(self, name: str) -> None:
         """Deleting only gives up a reference."""
@@ -97,6 +113,12 @@ class _BriefLower(lowering.Lower):
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _BriefLowering(typed_passes.NativeLowering):
     _name = "lsfe_brief_lowering"
+
+    def run_pass(self, state: Any) -> Any:
+        if is_routine(state.func_id.func_qualname):
+            # Other processes look for it by its symbol, so that must not count earlier functions.
+            state.func_id.unique_id = 0
+        return super().run_pass(state)
 
     @property
     def lowering_class(self) -> Any:

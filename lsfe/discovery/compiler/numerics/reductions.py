@@ -13,7 +13,7 @@ from numba import types
 from numba.extending import overload, register_jitable
 
 from lsfe.discovery.compiler.native.intrinsics import shaped
-from lsfe.discovery.compiler.native.lowering import KernelPipeline
+from lsfe.discovery.compiler.native.lowering import KernelPipeline, ScorePipeline
 from lsfe.discovery.compiler.numerics.special import named
 
 _reassociated: Any = register_jitable(
@@ -98,6 +98,13 @@ def reduction(name: str, axis: int | None, keepdims: bool) -> Callable[..., Any]
     def of_all(x: Any) -> Any:
         return reduce(shaped(np.ascontiguousarray(x), (x.size,)))
 
+    # Apart, so that no line has its references counted.
+    @_reassociated
+    @functools.partial(named, f"{label}_by_line")
+    def by_line(lines: Any, result: Any) -> None:
+        for index in range(len(lines)):
+            result[index] = reduce(lines[index])
+
     def along_axis(x: Any) -> Any:
         by_row = axis in (1, -1)
         result_type = np.float64
@@ -107,8 +114,7 @@ def reduction(name: str, axis: int | None, keepdims: bool) -> Callable[..., Any]
         def of_lines(x: Any) -> Any:
             lines = x if by_row else x.T
             result = np.empty(len(lines), result_type)
-            for index in range(len(lines)):
-                result[index] = reduce(lines[index])
+            by_line(lines, result)
             if keepdims:
                 return shaped(result, (len(lines), 1) if by_row else (1, len(lines)))
             return result
@@ -124,5 +130,6 @@ def reduction(name: str, axis: int | None, keepdims: bool) -> Callable[..., Any]
             return named(f"{label}_of_lines", along_axis(x))
         return None
 
-    overload(function)(choose)
+    options: Any = {"pipeline_class": ScorePipeline}
+    overload(function, jit_options=options)(choose)
     return function

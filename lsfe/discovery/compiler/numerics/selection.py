@@ -7,12 +7,17 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
+from lsfe.discovery.compiler.native.lowering import ScorePipeline
+
 
 def selected(values: Any, mask: Any) -> Any:
     return values[mask]
 
 
-@overload(selected)
+_OPTIONS: Any = {"pipeline_class": ScorePipeline}
+
+
+@overload(selected, jit_options=_OPTIONS)
 def _choose(values: Any, mask: Any) -> Any:
     def selected_of_array(values: Any, mask: Any) -> Any:
         if values.shape != mask.shape:

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsfe.dataset import Dataset
-from lsfe.discovery.statistics.features import ranking_of, standardised
+from lsfe.discovery.statistics.features import ranks_of, standardised
 from lsfe.graphs import Graph
 
 LEVEL = 0.001
@@ -115,7 +115,7 @@ def _misfit(cause: Floats, effect: Floats) -> float:
 
 def _features(values: Floats) -> Floats:
     """The values, then powers of their ranks, which no tail can inflate. Made orthonormal."""
-    ranks = 2 * ranking_of(values).ranks - 1
+    ranks = 2 * ranks_of(values) - 1
     features = np.stack([values / values.std(), ranks * ranks, ranks * ranks * ranks, ranks])
     features -= features.mean(axis=1, keepdims=True)
     for place, feature in enumerate(features):

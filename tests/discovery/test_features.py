@@ -19,6 +19,7 @@ def test_ranks_and_their_waves(digits):
     values = np.random.default_rng(digits).normal(size=500).round(digits)
     ranks, scores, sizes = ranking_of(values)
     assert np.allclose(ranks, (stats.rankdata(values) - 0.5) / 500)
+    assert (features.ranks_of(values) == ranks).all()
     apart = stats.norm.ppf((stats.rankdata(values, "ordinal") - 0.5) / 500)
     assert np.allclose(scores, [apart[values == each].mean() for each in values])
     assert (sizes == np.unique(values, return_counts=True)[1]).all()

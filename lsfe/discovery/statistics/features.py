@@ -95,22 +95,44 @@ def normal_quantiles(rows: int) -> Floats:
 
 
 def ranking_of(values: NDArray[Any]) -> Ranking:
-    order = np.argsort(values)
-    ranks, scores, sizes = ranking_of_sorted(values[order])
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
+    places, ordered = _sorted(values)
+    ranks, scores, sizes = ranking_of_sorted(ordered)
     return Ranking(ranks[places], scores[places], sizes)
 
 
+def ranks_of(values: NDArray[Any]) -> Floats:
+    """Those of `ranking_of` alone."""
+    places, ordered = _sorted(values)
+    return _ranks_of_ties(_tie_sizes(ordered))[places]
+
+
 def ranking_of_sorted(values: NDArray[Any]) -> Ranking:
-    rows, is_new = len(values), values[1:] != values[:-1]
-    if is_new.all():
-        ranks = np.arange(0.5, rows) / rows
-        return Ranking(ranks, normal_quantiles(rows), np.ones(rows, np.intp))
-    borders = np.concatenate([[0], np.flatnonzero(is_new) + 1, [rows]])
-    firsts, sizes = borders[:-1], borders[1:] - borders[:-1]
-    scores = np.add.reduceat(normal_quantiles(rows), firsts) / sizes
-    return Ranking(((firsts + sizes / 2) / rows).repeat(sizes), scores.repeat(sizes), sizes)
+    sizes, scores = _tie_sizes(values), normal_quantiles(len(values))
+    if len(sizes) < len(values):
+        scores = (np.add.reduceat(scores, sizes.cumsum() - sizes) / sizes).repeat(sizes)
+    return Ranking(_ranks_of_ties(sizes), scores, sizes)
+
+
+def _sorted(values: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
+    """Each value's place among the sorted ones, and those."""
+    order = np.argsort(values)
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places, values[order]
+
+
+def _tie_sizes(ordered: NDArray[Any]) -> NDArray[np.intp]:
+    is_border = np.ones(len(ordered) + 1, np.bool_)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_border[1:-1])
+    borders = np.flatnonzero(is_border)
+    return borders[1:] - borders[:-1]
+
+
+def _ranks_of_ties(sizes: NDArray[np.intp]) -> Floats:
+    rows = int(sizes.sum())
+    if len(sizes) == rows:
+        return np.arange(0.5, rows) / rows
+    return np.asarray(((sizes.cumsum() - sizes / 2) / rows).repeat(sizes))
 
 
 def waves_of(ranks: Floats, count: int) -> list[Floats]:

@@ -99,7 +99,9 @@ def command(data: Path, destinations: tuple[Path, ...], **options: Any) -> None:
     # Python cannot act on Ctrl-C inside a compiled search, and there is nothing to clean up.
     handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
-        table = read_table(data, options.pop("sheet"), options.pop("encoding"))
+        sheet, encoding = options.pop("sheet"), options.pop("encoding")
+        # Given the path, `learn` frees the cells as they were read before it searches.
+        table = data if sheet is encoding is None else read_table(data, sheet, encoding)
         result = learn(table, **options, progress=_progress_display(), on_note=tell)
     except ScoreError as error:
         raise ScoreError(f"the score {options['score']} failed: {error}") from None

@@ -33,6 +33,7 @@ def columns_of(table: pa.Table, names: list[str] | None = None) -> list[Column]:
     for name in names or table.column_names:
         columns.append(_column_of(name, table.column(0), declared=names is None))
         table = table.remove_column(0)  # So that the table is never held twice.
+    pa.default_memory_pool().release_unused()
     return columns
 
 
@@ -48,7 +49,8 @@ def _column_of(name: str, cells: pa.ChunkedArray, *, declared: bool) -> Column:
     if pa.types.is_duration(kind):
         cells = cells.cast(pa.int64())
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
-        return Column(name, _to_numpy(cells.combine_chunks()))
+        # NumPy returns its memory to the system once it is freed, and Arrow only if told.
+        return Column(name, _to_numpy(cells.combine_chunks()).copy())
     encoded = pa.types.is_dictionary(kind)
     array = (cells if encoded else cells.dictionary_encode()).combine_chunks()
     codes = array.indices.cast(pa.int32()).fill_null(-1) if array.null_count else array.indices

@@ -23,8 +23,8 @@ from lsfe.discovery.statistics.features import Floats
 from lsfe.discovery.statistics.table import Statistics, prepare
 from lsfe.graphs import Graph
 
-_PILOT_EFFORT = 0.1
-_SWEEPS = 3
+_FIRST_EFFORT, _PILOT_EFFORT = 0.01, 0.1
+_SWEEPS = 2
 _FEWEST_ROUNDS, _MOST_ROUNDS = 4, 12
 _FEWEST_VALUES, _MOST_VALUES, _MOST_ODDS = 48, 256, 4_000_000
 _ROWS_AT_ONCE = 4096
@@ -55,7 +55,7 @@ def filled(dataset: Dataset, settle: Callable[[Dataset], Dataset], seed: int) ->
         if number in (0, 2):
             current, graph = settle(replace(current, types=_doubted(current, dataset))), None
         statistics = prepare(current)
-        graph = default_pilot(statistics, _PILOT_EFFORT, graph)
+        graph = default_pilot(statistics, _PILOT_EFFORT if number else _FIRST_EFFORT, graph)
         if number == rounds - 1:
             graph = _borne_out(statistics, graph)
         sampler = (_ByCounts if current.kind == "discrete" else _ByRegression)(statistics, graph)

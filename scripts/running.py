@@ -4,6 +4,7 @@ import contextlib
 import subprocess
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ import psutil
 
 import lsfe
 from lsfe.config import Config
-from lsfe.evaluation.tasks import Setup, Trial
+from lsfe.config.tables import WarmSearch
+from lsfe.evaluation.tasks import Setup, Trial, Warming, cold
 from lsfe.evaluation.worker import Worker
 from lsfe.runs.folder import DATABASE
 from lsfe.scores import parse_score
@@ -44,13 +46,29 @@ class FreshWorlds:
         # A run's seed is never negative.
         self._worker = Worker(Setup(config.worlds, config.data, -1 - seed, config.fitness))
         self._fitness = config.fitness
+        self._champion = parse_score((config.champion or config.seeds[0]).code)
+        self._starts: dict[tuple[str, int], tuple[np.ndarray, ...]] = {}
         self.cpu_seconds = 0.0
 
     def losses(self, code: str, search: str, worlds: int) -> np.ndarray:
         (settings,) = self._fitness.settings_of((search,))
-        answer = self._worker.perform(Trial(parse_score(code), settings, "test", range(worlds)))
+        trial = Trial(parse_score(code), settings, "test", range(worlds))
+        if isinstance(settings, WarmSearch):
+            trial = replace(trial, starts=self.starts(search, worlds))
+        return np.array([result.loss for result in self._perform(trial)])
+
+    def starts(self, search: str, worlds: int) -> tuple[np.ndarray, ...]:
+        """The champion's graphs, at which this warm search begins."""
+        if (search, worlds) not in self._starts:
+            (settings,) = self._fitness.settings_of((search,))
+            task = Warming(self._champion, cold(settings), "test", range(worlds))
+            self._starts[search, worlds] = tuple(self._perform(task))
+        return self._starts[search, worlds]
+
+    def _perform(self, trial: Trial) -> Any:
+        answer = self._worker.perform(trial)
         self.cpu_seconds += answer.cpu_seconds
-        return np.array([result.loss for result in answer.value])
+        return answer.value
 
 
 def family_of(process: psutil.Process) -> list[psutil.Process]:

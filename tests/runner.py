@@ -98,6 +98,9 @@ class ShakyPool:
         await asyncio.sleep(random.random() * 0.01)
         if answer := self.sabotage(task):
             return answer
+        return self.answer(task)
+
+    def answer(self, task):
         # A score's properties do not depend on the run's worlds.
         key = repr((self._setup.kind if isinstance(task, Check) else self._setup, task))
         if key not in self._answers:

@@ -67,10 +67,13 @@ def check_score(
         ]
 
 
-def summary(score: Score, kind: Kind, engine: ConfinedEngine | None = None) -> dict[str, str]:
+def summary(
+    score: Score, kind: Kind, engine: ConfinedEngine | None = None, *, guards: bool = True
+) -> dict[str, str]:
     """A line for each property by its name; or one, `properties`, that says why there are none."""
     try:
-        return {finding.name: finding.answer for finding in check_score(score, kind, engine)}
+        findings = check_score(score, kind, engine, PROPERTIES if guards else _IDENTITIES)
+        return {finding.name: finding.answer for finding in findings}
     except SandboxFailure:
         raise
     except LsfeError as error:

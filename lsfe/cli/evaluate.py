@@ -73,6 +73,7 @@ def command(
     lsfe evaluate bic evolved --table data.csv --truth graph.csv
     """
     from lsfe.config import load_config
+    from lsfe.config.tables import WarmSearch
     from lsfe.discovery.searches.settings import notes_on_unread
     from lsfe.evaluation.comparison import entries_for, hold_contest, oriented, with_hidden_causes
     from lsfe.evaluation.comparison_report import as_text, summary_of
@@ -90,6 +91,8 @@ def command(
     config = load_config() if table else chosen_config(**options)
     seed, fitness = config.seed if seed is None else seed, config.fitness
     named = fitness.settings_of(searches or fitness.test_searches)
+    if any(isinstance(each, WarmSearch) for each in named):
+        raise InputError("only a run's training can be warm; leave out `,warm`")
     entries = entries_for(scores or ["bic"], [replace(each, **changes) for each in named])
     doubtful = [key for key in changes if not (hidden and key in _READ_BY_HIDDEN)]
     names = [each.name for each in named]

@@ -110,7 +110,9 @@ class Worker:
             self._engine.search(check.score, [], compiled=True, machine_code=check.machine_code)
         if check.properties:
             return check_score(check.score, self._setup.kind, self._engine, check.properties)
-        return summary(check.score, self._setup.kind, self._engine)
+        # Under the guards, a winner has met them already.
+        guards = not self._setup.fitness.guards
+        return summary(check.score, self._setup.kind, self._engine, guards=guards)
 
     def _trial(self, trial: Trial) -> Answer:
         score, metric = trial.score, self._setup.fitness.metric

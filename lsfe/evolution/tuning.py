@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from cmaes import CMA  # type: ignore[import-untyped]
 
 from lsfe.config.tables import TuningSettings
 from lsfe.discovery import SearchSettings
@@ -63,6 +62,9 @@ async def minimise(
 
     The variants of a step meet the same ones of the `worlds`, and the next step meets others.
     """
+    # It brings all of scipy.stats, which would hold up the start of a run.
+    from cmaes import CMA  # type: ignore[import-untyped]
+
     size = min(tuning.worlds, len(worlds))
 
     def constants_at(point: Losses) -> Constants:

@@ -1,8 +1,8 @@
 """How well each cheap search agrees with the default one, over a dozen good scores.
 
-    python scripts/evolution/judges.py --out DIR [--data discrete] [--worlds 150]
+    python scripts/evolution/judges.py --out DIR [--data discrete] [--worlds 300] [--champion SCORE]
 
-The scores are the shipped one and variants of it by the built-in proposer. One that makes over 1.5
+The scores are the champion and variants of it by the built-in proposer. One that makes over 1.5
 times its errors under `hc` on other worlds is not good, and is left out. Losses are kept in DIR,
 where `planted.py` reads them.
 """
@@ -26,7 +26,8 @@ from running import FreshWorlds
 SCORES = 12
 GOOD = 1.5
 DEFAULT = "iterated"
-JUDGES = ("tabu", "iterated:effort=0.02", "iterated:effort=0.1")
+WARM = "iterated:effort=0.02,warm"
+JUDGES = ("tabu", "iterated:effort=0.02", WARM)
 
 
 def good_scores(config):
@@ -50,15 +51,19 @@ def recorded(folder, search):
 @click.command(help=__doc__)
 @click.option("--out", required=True, type=click.Path(path_type=Path))
 @click.option("--data", default="discrete", show_default=True)
-@click.option("--worlds", default=150, show_default=True)
+@click.option("--worlds", default=300, show_default=True)
 @click.option("--judge", "judges", multiple=True, default=JUDGES, show_default=True)
-def main(out, data, worlds, judges):
+@click.option("--champion", default="evolved", show_default=True)
+def main(out, data, worlds, judges, champion):
     out.mkdir(parents=True, exist_ok=True)
-    config = load_config({"data": data})
+    config = load_config({"data": data, "evolution": {"champion": champion}})
     if unrecorded := [name for name in (*judges, DEFAULT) if not (out / f"{name}.npz").exists()]:
         fresh, codes = FreshWorlds(config), list(itertools.islice(good_scores(config), SCORES))
         for code in codes:
             fresh.losses(code, "hc", worlds)  # Compiling and drawing are not the search's cost.
+        before = fresh.cpu_seconds
+        fresh.starts(WARM, worlds)
+        np.savez(out / "warming.npz", losses=[], seconds=(fresh.cpu_seconds - before) / worlds)
         for search in unrecorded:
             before = fresh.cpu_seconds
             losses = np.array([fresh.losses(code, search, worlds) for code in codes])
@@ -73,7 +78,10 @@ def main(out, data, worlds, judges):
         figures = f"{losses[0].mean():.3f}", f"{deviation:.3f}", f"{1000 * seconds:.0f}"
         print_row(f"`{search}`", *figures, agreement)
     ratios = truth.mean(axis=1) / truth[0].mean()
-    print(f"\nOver the shipped score, under {DEFAULT}:", *map("{:.2f}".format, sorted(ratios)))
+    print(
+        f"\nWarming takes {1000 * recorded(out, 'warming')[1]:.0f} ms a world, once for all scores."
+    )
+    print(f"Over the champion, under {DEFAULT}:", *map("{:.2f}".format, sorted(ratios)))
 
 
 def correlation(losses, truth):

@@ -4,7 +4,8 @@
 
 The loop, the race, the finalists' round and the test are the real ones. The searches are not: a
 loss is drawn around a world's mean, with the spread that a dozen real scores had on that world, and
-a search is charged the CPU time that theirs took. `judges.py` records those in DIR.
+a search is charged the CPU time that theirs took. A cheap judge sees only as much of a gain as it
+saw of those scores' differences. `judges.py` records all that in DIR.
 """
 
 import json
@@ -20,9 +21,9 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import lsfe
-from evolution.judges import recorded
+from evolution.judges import DEFAULT, recorded
 from lsfe.checks.findings import Finding
-from lsfe.evaluation.tasks import Answer, Check, Probe, WorldResult, label_of
+from lsfe.evaluation.tasks import Answer, Check, Probe, Warming, WorldResult, label_of
 from reporting import print_head, print_row
 
 EQUALS = 20
@@ -55,14 +56,18 @@ class RecordedPool:
         if isinstance(task, Check):
             findings = [Finding(name, True, "") for name in task.properties]
             return Answer(findings or {}, 0 if task.properties == ("order-free",) else GUARDS)
-        means, spreads, seconds = self._search(label_of(task.search))
+        if isinstance(task, Warming):
+            _, seconds = recorded(self._folder, "warming")
+            return Answer([None] * len(task.worlds), seconds * len(task.worlds))
+        means, spreads, seconds, seen = self._search(label_of(task.search))
+        share = 1 + seen * (task.score.constants.get("share", 2) - 1)
         results = []
         for world in task.worlds:
             place = self._random(task.split, world).integers(len(means))
             noise = self._random(
                 task.split, world, label_of(task.search), task.score.source
             ).normal()
-            loss = task.score.constants.get("share", 2) * means[place] + noise * spreads[place]
+            loss = share * means[place] + noise * spreads[place]
             results.append(WorldResult(world, "recorded", 0, 0, 0, max(loss, 0), 0, 0, 0, 0))
         return Answer(results, seconds * len(results))
 
@@ -71,7 +76,8 @@ class RecordedPool:
             losses, seconds = recorded(self._folder, label)
             means = losses.mean(axis=0)
             residuals = losses - np.outer(losses.mean(axis=1) / means.mean(), means)
-            self._searches[label] = means, residuals.std(axis=0, ddof=1), seconds
+            slope = np.polyfit(recorded(self._folder, DEFAULT)[0].mean(1), losses.mean(1), 1)[0]
+            self._searches[label] = means, residuals.std(axis=0, ddof=1), seconds, min(slope, 1)
         return self._searches[label]
 
     def _random(self, *key):

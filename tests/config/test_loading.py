@@ -8,6 +8,8 @@ import pytest
 import lsfe
 from lsfe.config import load_config, load_worlds
 from lsfe.config.starter import starter_config
+from lsfe.config.tables import WarmSearch
+from lsfe.discovery import SearchSettings
 from lsfe.errors import InputError
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "configs").glob("*.toml"))
@@ -155,3 +157,20 @@ def test_an_effort_for_training_does_not_reach_the_test():
     fitness = load_config({"fitness": {"searches": ["iterated:effort=0.1", "hc"]}}).fitness
     assert [search.effort for search in fitness.settings_of(fitness.searches)] == [0.1, 1]
     assert [search.effort for search in fitness.settings_of(fitness.test_searches)] == [1, 1]
+
+
+def test_training_is_warm_unless_the_config_names_its_searches():
+    usual, named = (
+        load_config({"fitness": own}).fitness for own in ({}, {"searches": ["iterated"]})
+    )
+    assert [type(search) for search in usual.settings_of(usual.searches)] == [WarmSearch]
+    assert usual.settings_of(usual.test_searches) == (SearchSettings(),)
+    assert named.settings_of(named.searches) == (SearchSettings(),)
+
+
+@pytest.mark.parametrize(
+    "fitness", [{"searches": ["ges:effort=1,warm"]}, {"final_searches": ["iterated:effort=1,warm"]}]
+)
+def test_a_search_that_cannot_be_warm_is_refused(fitness):
+    with pytest.raises(InputError, match="be warm"):
+        load_config({"fitness": fitness})

@@ -314,3 +314,14 @@ def test_the_model_may_change_but_the_worlds_may_not(tmp_path):
     assert [(c.generation, bool(c.values["model"])) for c in run.configs()] == [(0, 0), (1, 1)]
     assert {reply.proposer for reply in run.replies(0)} == {"bic", "built-in"}
     assert {reply.proposer for reply in run.replies(1)} == {"scripted"}
+
+
+def test_a_score_over_the_size_is_sent_back_and_the_model_knows_the_limit(tmp_path):
+    padded = penalised(2, "spare = " + " + ".join(["rows"] * 40))
+    evolution = {"initial": 1, "max_size": 80}
+    with Endpoint([padded, penalised(2)]) as endpoint:
+        run = lsfe.run(configured(endpoint, generations=0, evolution=evolution), tmp_path)
+    _, long, mended = (row for row, _ in run.candidates())
+    assert (long.rejection, mended.rejection) == ("invalid", None)
+    assert "the limit is 80" in long.error
+    assert all("is over 80" in request.prompt for request in endpoint.requests)

@@ -6,7 +6,7 @@ LIKELIHOOD  a fit that rises with every parent, so it needs a CAPACITY beside it
 EVIDENCE    a fit that charges for complexity by itself
 CAPACITY    a cost that grows with the number of parameters
 STRUCTURE   any other cost
-SHAPE       a reward for residuals that are not Gaussian
+SHAPE       a reward, as for residuals that are not Gaussian
 FEATURES    the function `column_features`, which stands beside the sum
 
 A MECHANISM is evidence that suits only some tables, so it appears in a mixture with other evidence.

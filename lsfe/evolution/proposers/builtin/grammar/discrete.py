@@ -26,16 +26,17 @@ _FITS = (
     ),
     rule(
         "EVIDENCE",
-        "either(EVIDENCE, MECHANISM, table_odds)",
-        "a mixture for the whole table of ({0}) and ({1})",
-        table_odds=(0.1, 2),
+        "either(EVIDENCE, MECHANISM + edge_refund * parent_count, table_odds)",
+        "a mixture for the whole table of ({0}) and ({1}, whose edges cost less)",
+        table_odds=(0.3, 2),
+        edge_refund=(0.7, 3),
     ),
     rule(
         "MECHANISM",
         "peaked_evidence(counts, level_prior, peak).sum()",
         "the evidence of rows that each favour one level",
-        level_prior=(0.7, 3),
-        peak=(3, 15),
+        level_prior=(1, 2.5),
+        peak=(3, 9),
     ),
     rule(
         "MECHANISM",

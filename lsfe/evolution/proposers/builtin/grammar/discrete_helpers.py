@@ -142,15 +142,18 @@ def noisy_or_evidence(counts: Any, parent_levels: Any, link_cost: float) -> Any:
         if margins[rest] * counts.shape[1] < 0.5 * margins.sum():
             continue
         chances, fit = np.full(causes, 0.5), 0.0
-        for _ in range(8):
-            fired, fit = np.zeros(causes), 0.0
+        for rounds_left in range(7, -1, -1):
+            fired = np.zeros(causes)
             for row in range(height):
                 calm, moved = 1.0, totals[row] - counts[row, rest]
                 for cause in range(causes):
                     calm *= 1.0 - chances[cause] * active[row, cause]
-                fit += counts[row, rest] * np.log(calm + 1e-300) + moved * np.log(1.0 - calm)
-                for cause in range(causes):
-                    fired[cause] += moved * chances[cause] * active[row, cause] / (1.0 - calm)
+                if rounds_left == 0:
+                    fit += counts[row, rest] * np.log(calm + 1e-300) + moved * np.log(1.0 - calm)
+                elif moved > 0:
+                    blame = moved / (1.0 - calm)
+                    for cause in range(causes):
+                        fired[cause] += blame * chances[cause] * active[row, cause]
             for cause in range(causes):
                 chances[cause] = (fired[cause] + 0.1) / (exposed[cause] + 0.2)
         others = margins.sum() - margins[rest]

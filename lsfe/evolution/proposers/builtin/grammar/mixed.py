@@ -36,6 +36,12 @@ _COSTS = (
         width=(0.6, 1.2),
     ),
     rule(
+        "SHAPE",
+        "edge_refund * parent_count",
+        "a refund for each edge",
+        edge_refund=(0.5, 3),
+    ),
+    rule(
         "STRUCTURE",
         "curve_cost * curve_counts.sum()",
         "a further cost for each curve",

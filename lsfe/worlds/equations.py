@@ -85,7 +85,7 @@ def effect_of(cause: NDArray[Any], curve: Curve, random: Generator) -> Floats:
 
 def _terms(family: Equations, parents: Sequence[NDArray[Any]], random: Generator) -> list[_Term]:
     def size() -> float:
-        return within(random, family.effects) * float(random.choice([-1, 1]))
+        return within(random, family.effects) * (-1, 1)[random.integers(2)]
 
     def term(cause: NDArray[Any]) -> _Term:
         if cause.dtype.kind != "f":
@@ -151,11 +151,9 @@ def _level(
     utility = np.zeros((levels, rows))
     for term in terms:
         # A category can favour each level in its own way, and a number only along one line.
-        lines = [
-            np.outer(standardised(random.standard_normal(levels)), term.draw())
-            for _ in range(min(levels - 1, 3))
-        ]
-        effects = np.sum(lines, axis=0)
+        effects = np.zeros((levels, rows))
+        for _ in range(min(levels - 1, 3)):
+            effects += standardised(random.standard_normal(levels))[:, None] * term.draw()
         utility += _GUMBEL_DEVIATION * term.size * effects / (effects.std() or 1)
     odds, base = np.exp(utility[:, :2000] - utility[:, :2000].max(axis=0)), shares.copy()
     for _ in range(8):
@@ -173,4 +171,4 @@ def _blurred(exact: NDArray[Any], error: float, random: Generator) -> NDArray[An
 
 
 def _bounded(values: NDArray[Any]) -> Floats:
-    return np.clip(standardised(values), -_REACH, _REACH)
+    return standardised(values).clip(-_REACH, _REACH)

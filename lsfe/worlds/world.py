@@ -157,11 +157,11 @@ def _as_read(node: Node, kind: Kind, random: Generator) -> tuple[Node, ColumnTyp
         return _renumbered(node, random), "category"
     if kind == "continuous":
         return node, "measurement"
-    distinct, codes = np.unique(node.values, return_inverse=True)
+    distinct = np.unique(node.values)
     if len(distinct) <= 2:
         labels = tuple(f"{value:g}" for value in distinct)
-        return _renumbered(Node(codes, labels), random), "category"
-    few = len(distinct) <= min(FEW_LEVELS, max(5, len(codes) // 2))
+        return _renumbered(Node(np.searchsorted(distinct, node.values), labels), random), "category"
+    few = len(distinct) <= min(FEW_LEVELS, max(5, len(node.values) // 2))
     return node, "ordered" if few else "measurement"
 
 

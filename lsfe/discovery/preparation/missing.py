@@ -269,7 +269,8 @@ class _Regression:
         slopes = np.linalg.solve(products[:size, :size] + self._ridge, products[:size, size:])
         weights = np.hstack([-slopes.T, np.eye(len(products) - size)])
         moments = weights @ products / rows
-        return _whitening(moments @ weights.T - np.outer(moments[:, 0], moments[:, 0])) @ weights
+        covariance = moments @ weights.T - np.outer(moments[:, 0], moments[:, 0])
+        return np.asarray(_whitening(covariance) @ weights)
 
     def replace_cells(self, column: int, rows: Rows, before: Floats) -> None:
         """Take in a column's new cells. `before` is what `features` gave for their rows."""

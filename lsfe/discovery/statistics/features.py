@@ -179,13 +179,13 @@ def orthonormal(features: Floats) -> Floats:
     """Gram and Schmidt's, less the features that the earlier ones determine."""
     rows = features.shape[1]
     means = features.sum(axis=1) / rows
-    centred = features - means[:, None]
+    centred: Floats = features - means[:, None]
     covariance = centred @ centred.T / rows
     # Cholesky's method gives the same at once, but loses twice as many digits.
     with contextlib.suppress(np.linalg.LinAlgError):
         root = np.linalg.cholesky(covariance)
         if (root.diagonal() ** 2 > 1e-5 * (covariance.diagonal() + means**2)).all():
-            return centred / root if len(root) == 1 else np.linalg.inv(root) @ centred
+            return np.asarray(centred / root if len(root) == 1 else np.linalg.inv(root) @ centred)
     count = 0
     for feature, rest in zip(features, centred, strict=True):
         size = rest @ rest

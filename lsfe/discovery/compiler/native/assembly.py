@@ -64,6 +64,11 @@ def is_routine(name: str) -> bool:
     return name.endswith(_ARRAY_ROUTINES)
 
 
+def is_lending() -> bool:
+    generator = registry.cpu_target.target_context.codegen()
+    return bool(vars(generator).get("routines") == "lent")
+
+
 def _resolved(resolve: Callable[..., Any], function: Any, arguments: Any, keywords: Any) -> Any:
     """Numba tries every form of an operator at each use of it, and in each round of inference."""
     is_operator = getattr(getattr(function, "typing_key", None), "__module__", "") == "_operator"
@@ -82,7 +87,7 @@ class _DeferredLibrary(_Library):
 
     def finalize(self) -> None:
         for library in dict.fromkeys(self._linking_libraries):
-            if not (self._routines == "borrowed" and getattr(library, "is_lent", False)):
+            if self._routines == "included" or not getattr(library, "is_lent", False):
                 self._reload_init.update(library._reload_init)
                 self._final_module.link_in(library._get_module_for_linking(), preserve=True)
         self._finalized = True

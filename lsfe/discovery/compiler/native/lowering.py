@@ -5,6 +5,7 @@ optimise away. The forms here mean the same in a quarter of that.
 """
 
 import operator
+from pathlib import Path
 from typing import Any
 
 from llvmlite import ir
@@ -14,7 +15,8 @@ from numba.core.compiler_machinery import register_pass
 from numba.np import arrayobj
 
 from lsfe.discovery.compiler.native.array_expressions import is_plain, lower_plainly
-from lsfe.discovery.compiler.native.assembly import is_routine
+from lsfe.discovery.compiler.native.assembly import is_lending, is_routine
+from lsfe.discovery.compiler.native.cache import ContentCache, digest_of
 from lsfe.discovery.compiler.native.intrinsics import array_at, member_of
 
 _WORD = ir.IntType(64)
@@ -129,6 +131,21 @@ class ScorePipeline(compiler.CompilerBase):
     """For any code that Numba takes."""
 
     skipped: tuple[Any, ...] = ()
+
+    def compile_extra(self, func: Any) -> Any:
+        """A routine to be lent is kept on disk, since every worker of every run wants it."""
+        compile_anew: Any = super().compile_extra
+        if not (is_routine(func.__qualname__) and is_lending()):
+            return compile_anew(func)
+        state: Any = self.state
+        files = sorted(Path(func.__code__.co_filename).parent.glob("*.py"))
+        content = repr(([digest_of(path) for path in files], state.flags.get_mangle_string()))
+        cache = ContentCache(func.__qualname__, lambda: content)
+        if result := cache.load_overload(state.args, state.targetctx):
+            state.targetctx.insert_user_function(result.entry_point, result.fndesc, [result.library])
+        else:
+            cache.save_overload(state.args, result := compile_anew(func))
+        return result
 
     def define_pipelines(self) -> list[Any]:
         manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)

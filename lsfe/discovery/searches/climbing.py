@@ -23,6 +23,7 @@ class Climb(Structure):
 
     `gains` is what toggling each edge adds to the score, and `ceilings` each row's largest. The
     steps below 0 work these out for the `unscored` nodes, one each.
+    The parents that a child may ever have are `options[first_options[child]:]`, up to the next's.
     `ancestors` holds a bit set for each node, itself included. A pair is tabu until `frozen`.
     `idle` counts the steps since the best graph. While it is not 0, that graph is in `best`, and
     `lead` is the score above it.
@@ -35,6 +36,8 @@ class Climb(Structure):
     counts: Integers
     gains: FloatMatrix
     ceilings: Floats
+    options: Integers
+    first_options: Integers
     ancestors: IntegerMatrix
     frozen: IntegerMatrix
     scratch: IntegerMatrix
@@ -86,6 +89,8 @@ def _walked(
     until: float,
 ) -> Climb:
     nodes = len(edges)
+    # Without steps no move is chosen.
+    cells = np.flatnonzero(oracle.allowed | edges) if max_steps else np.empty(0, np.int64)
     state = Climb(
         oracle=oracle,
         edges=edges,
@@ -94,6 +99,8 @@ def _walked(
         counts=np.zeros(nodes, np.int64),
         gains=np.empty((nodes, nodes)),
         ceilings=np.empty(nodes),
+        options=cells % nodes,
+        first_options=cells.searchsorted(nodes * np.arange(nodes + 1)),
         ancestors=np.empty((nodes, nodes // 64 + 1), np.int64),
         frozen=np.zeros((nodes, nodes), np.int64),
         scratch=np.empty((2, nodes), np.int64),
@@ -150,7 +157,8 @@ def _best_move(state: Climb) -> tuple[float, int, int, bool]:
     bar, gain, best_child, best_parent, reverse = -math.inf, -math.inf, -1, -1, False
     for child in range(len(edges)):
         if state.ceilings[child] > bar:
-            for parent in range(len(edges)):
+            for option in range(state.first_options[child], state.first_options[child + 1]):
+                parent = state.options[option]
                 value = gains[child, parent]
                 if (
                     value > bar

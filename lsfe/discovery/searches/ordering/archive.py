@@ -5,7 +5,11 @@ time. What is found under one order therefore serves all later ones, and most or
 counting. A family is one word: a bit for each of the node's candidate parents.
 """
 
+import mmap
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from lsfe.discovery.compiler.native.compilation import Callback, helper
 from lsfe.discovery.compiler.native.intrinsics import BLOCK, disjoint_words, lowest_bit
@@ -59,15 +63,21 @@ def new_archive(oracle: Oracle, usable: FlagMatrix, guide: Oracle, screened: boo
         bits=np.ascontiguousarray(np.where(usable, 1 << (usable.cumsum(axis=1) - 1), 0)),
         required=np.argsort(~oracle.required, axis=1, kind="stable"),
         required_counts=oracle.required.sum(axis=1),
-        families=np.zeros((nodes, capacity + BLOCK), np.int64),
-        scores=np.empty((nodes, capacity)),
-        tried=np.empty((nodes, capacity), np.int64),
+        families=_seldom_filled(nodes, capacity + BLOCK, np.int64),
+        scores=_seldom_filled(nodes, capacity, np.float64),
+        tried=_seldom_filled(nodes, capacity, np.int64),
         sizes=np.zeros(nodes, np.int64),
         open=np.zeros(nodes, np.int64),
         parents=np.empty(nodes + 1, np.int64),
         guide=guide,
         screened=screened,
     )
+
+
+def _seldom_filled(rows: int, columns: int, kind: type[np.number[Any]]) -> NDArray[Any]:
+    """Zeros. NumPy would ask for huge pages, and the rows' first cells would claim them all."""
+    memory = mmap.mmap(-1, rows * columns * np.dtype(kind).itemsize, access=mmap.ACCESS_COPY)
+    return np.frombuffer(memory, kind).reshape(rows, columns)
 
 
 @Callback

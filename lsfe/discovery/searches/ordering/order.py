@@ -55,6 +55,7 @@ class Ordering(Structure):
 
     A node is `pending` if an edge has changed near it since it was last tried in every position.
     Two nodes that are not `related` can pass each other without any change of parents.
+    A node is `bound` if a required edge touches it.
     With `slack`, a node may move to a position that is about this much worse than its best.
     """
 
@@ -65,6 +66,7 @@ class Ordering(Structure):
     rank: Integers
     related: FlagMatrix
     pending: Flags
+    bound: Flags
     gains: Floats
     scratch: IntegerMatrix
     random: int
@@ -101,6 +103,7 @@ def new_ordering(
         rank=np.empty(nodes, np.int64),
         related=np.ones((nodes, nodes), np.bool_),
         pending=np.ones(nodes, np.bool_),
+        bound=np.logical_or(oracle.required.any(axis=0), oracle.required.any(axis=1)),
         gains=np.empty(nodes),
         scratch=np.empty((3, nodes + 1), np.int64),
         random=seed % 2**31 << 32,

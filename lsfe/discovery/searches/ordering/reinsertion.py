@@ -124,6 +124,8 @@ def _anywhere_near(ordering: Ordering, node: int, target: int) -> int:
 def reach(ordering: Ordering, node: int, step: int) -> int:
     """The last position in one direction that keeps the node's required edges forward."""
     order, required = ordering.now.order, ordering.oracle.required
+    if not ordering.bound[node]:
+        return 0 if step < 0 else len(order) - 1
     position: int = ordering.rank[node] >> 1
     while 0 <= position + step < len(order):
         other = order[position + step]

@@ -12,6 +12,7 @@ from lsfe.discovery.searches.settings import SearchSettings
 
 _FAMILIES_PER_PAIR_TO_BEGIN = 15
 _WORK_BESIDE_ROWS = 3000
+_LEAST_SECONDS, _SLOW_SECONDS_PER_FAMILY, _SLOW_SECONDS_PER_ROW = 20, 1e-3, 2e-7
 
 
 def usual_families(settings: SearchSettings, nodes: int) -> float:
@@ -25,6 +26,12 @@ def usual_families(settings: SearchSettings, nodes: int) -> float:
 def most_families(settings: SearchSettings, nodes: int) -> float:
     """Many times what a sound score needs. A limit of this stops one that rewards every edge."""
     return max(1, settings.effort) * 500 * nodes**2 * max(1, nodes / 100)
+
+
+def generous_seconds(settings: SearchSettings, nodes: int, rows: int) -> float:
+    """Far more CPU time than a slow score needs, so that only one that never returns is stopped."""
+    families = SEARCHES[settings.name].families_per_pair * nodes**2 * max(1, settings.effort)
+    return _LEAST_SECONDS + families * (_SLOW_SECONDS_PER_FAMILY + _SLOW_SECONDS_PER_ROW * rows)
 
 
 def call_work(wanted: Collection[str], rows: int) -> float:

@@ -10,8 +10,9 @@ import numpy as np
 
 from lsfe import discovery
 from lsfe.dataset import Dataset
-from lsfe.discovery import SEARCHES, Found, Knowledge, SearchSettings
+from lsfe.discovery import Found, Knowledge, SearchSettings
 from lsfe.discovery.compiler.compile_policy import Tally
+from lsfe.discovery.cost import generous_seconds
 from lsfe.graphs import apply_meek_rules
 from lsfe.scores import Score, function_of
 from lsfe.scores.form import RAW
@@ -21,9 +22,6 @@ Finder = Callable[[Dataset, int], Found]
 """Finds a dataset's graph from a seed. It serves one thread at a time."""
 
 FIRST_CALL_SECONDS = 10
-LEAST_CPU_SECONDS = 20
-SECONDS_PER_FAMILY = 1e-3
-SECONDS_PER_ROW = 2e-7
 BYTES_PER_CELL = 32
 FEWEST_TELLING_ROWS = 10
 
@@ -182,17 +180,10 @@ class _Confined:
         if is_first:
             # A score that never returns is better stopped now than after a whole search's time.
             engine.probe(score, key, [(0, [])])
-        seconds = _generous_seconds(dataset, self._request.settings)
+        seconds = generous_seconds(self._request.settings, dataset.nodes, dataset.rows)
         self._tally.add(dataset, self._request.settings)
         jobs, compiled = [replace(self._job, seed=seed)], self._tally.worth_compiling or None
         outcome = engine.search(score, jobs, cpu_seconds=seconds, compiled=compiled)
         if compiled:
             self._request.explain_slowness(outcome.not_compiled)
         return outcome.found[0]
-
-
-def _generous_seconds(dataset: Dataset, settings: SearchSettings) -> float:
-    """Far more than a slow score needs, so that only one that never returns is stopped."""
-    pairs = dataset.nodes**2 * max(1, settings.effort)
-    families = SEARCHES[settings.name].families_per_pair * pairs
-    return LEAST_CPU_SECONDS + families * (SECONDS_PER_FAMILY + SECONDS_PER_ROW * dataset.rows)

@@ -66,3 +66,15 @@ def test_code_compiled_in_one_fork_gives_the_interpreters_values_in_another(sand
     sandbox.prepare("execute", f"source = {source!r}")
     packed = sandbox.run("execute", COMPILE, limits=Limits()).payload.decode()
     assert sandbox.run("execute", f"packed = {packed!r}{REUSE}", limits=Limits()).payload == b"True"
+
+
+def test_a_scores_own_copy_of_a_routine_does_not_hide_the_lent_one(sandbox):
+    """The copy has been optimised for its one caller, so its arguments may differ."""
+    copying = """
+from numba.core.registry import cpu_target
+engine = cpu_target.target_context.codegen()._engine
+lent = {n: engine.get_function_address(n) for n in engine._defined_symbols if "of_array" in n}
+bind("def score(counts): return np.log(counts + 1).max() + np.log(counts + 2).min()", True)
+result = bool(lent) and all(engine.get_function_address(n) == lent[n] for n in lent)
+"""
+    assert sandbox.run("execute", copying, limits=Limits()).payload == b"True"

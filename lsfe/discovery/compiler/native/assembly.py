@@ -86,8 +86,10 @@ class _DeferredLibrary(_Library):
         self.is_lent = self._routines == "lent" and is_routine(name)
 
     def finalize(self) -> None:
+        # What is lent is kept on disk alone, and so must be whole.
+        borrows = self._routines != "included" and not self.is_lent
         for library in dict.fromkeys(self._linking_libraries):
-            if self._routines == "included" or not getattr(library, "is_lent", False):
+            if not (borrows and getattr(library, "is_lent", False)):
                 self._reload_init.update(library._reload_init)
                 self._final_module.link_in(library._get_module_for_linking(), preserve=True)
         self._finalized = True
@@ -115,7 +117,8 @@ class _DeferredLibrary(_Library):
         for function in self.get_defined_functions():
             # Numba's pruning of reference counts knows its own functions by name.
             if function.linkage == binding.Linkage.linkonce_odr and function.name[:3] != "NRT":
-                function.linkage = "internal"
+                # Even an internal symbol hides another of its name from code that is loaded later.
+                function.linkage, function.name = "internal", f"{function.name}.own"
         # Inlining would hide the pairs of counts from the pruning, so that comes first too.
         plain = binding.create_pipeline_tuning_options(speed_level=0)
         builder = binding.create_pass_builder(self._codegen._tm, plain)

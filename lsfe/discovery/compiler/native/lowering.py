@@ -142,7 +142,9 @@ class ScorePipeline(compiler.CompilerBase):
         content = repr(([digest_of(path) for path in files], state.flags.get_mangle_string()))
         cache = ContentCache(func.__qualname__, lambda: content)
         if result := cache.load_overload(state.args, state.targetctx):
-            state.targetctx.insert_user_function(result.entry_point, result.fndesc, [result.library])
+            state.targetctx.insert_user_function(
+                result.entry_point, result.fndesc, [result.library]
+            )
         else:
             cache.save_overload(state.args, result := compile_anew(func))
         return result

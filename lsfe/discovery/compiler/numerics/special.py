@@ -1,5 +1,6 @@
 """Elementwise functions of numbers and arrays, under the names that NumPy and SciPy give them."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -16,6 +17,7 @@ from lsfe.discovery.compiler.numerics.elementary import inlined
 from lsfe.discovery.compiler.numerics.elementary import log as quick_log
 
 _jitable: Any = register_jitable(error_model="numpy", pipeline_class=ScorePipeline)
+_LOOPS: Any = {"error_model": "numpy", "pipeline_class": KernelPipeline}
 
 
 def named(name: str, function: Callable[..., Any]) -> Any:
@@ -32,7 +34,12 @@ def _elementwise(name: str, exact: Any, quick: Any = None, low: float = 0, high:
         return exact(np.float64(x))
 
     def on_array(x: Any) -> Any:
-        source = shaped(np.ascontiguousarray(x), (x.size,))
+        return shaped(on_cells(shaped(np.ascontiguousarray(x), (x.size,))), x.shape)
+
+    # Apart, so that vectors and matrices share its code.
+    @register_jitable(**_LOOPS)
+    @functools.partial(named, f"{name}_of_cells")
+    def on_cells(source: Any) -> Any:
         # Padding to whole registers keeps a small table out of the loop's scalar remainder.
         result = np.empty((len(source) + LANES - 1) & -LANES)
         outside = 0
@@ -48,7 +55,7 @@ def _elementwise(name: str, exact: Any, quick: Any = None, low: float = 0, high:
             for index in range(len(source)):
                 if not low < source[index] < high:
                     result[index] = exact(np.float64(source[index]))
-        return shaped(result, x.shape)
+        return result
 
     def choose(x: Any) -> Any:
         if isinstance(x, types.Array) and not isinstance(x.dtype, types.Complex):
@@ -56,8 +63,7 @@ def _elementwise(name: str, exact: Any, quick: Any = None, low: float = 0, high:
         return named(f"{name}_of_number", on_number)
 
     function = named(name, lambda x: None)
-    options: Any = {"error_model": "numpy", "pipeline_class": KernelPipeline}
-    overload(function, jit_options=options)(choose)
+    overload(function, jit_options=_LOOPS)(choose)
     return function
 
 

@@ -1,5 +1,7 @@
 """The `lsfe` command. Each module of this package is one subcommand, imported when it is used."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 from collections import UserDict
@@ -48,3 +50,6 @@ def main() -> None:
     4 the model endpoint failed, 5 the cluster failed, 130 stopped.
     A run can be resumed after any of them. Each command has its own --help.
     """
+    # Collecting among the libraries' objects, as they load and at exit, would cost 0.2 s.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

@@ -1,5 +1,6 @@
 """`lsfe learn`: a graph from a table."""
 
+import contextlib
 import signal
 import sys
 import time
@@ -11,8 +12,8 @@ import click
 
 from lsfe.cli._options import kind_option, search_options, table_options
 from lsfe.cli._output import tell
-from lsfe.discovery.searches.registry import PLAIN_SEARCHES
-from lsfe.errors import InputError, ScoreError
+from lsfe.discovery.searches.registry import PLAIN_SEARCHES, SEARCHES
+from lsfe.errors import InputError, LsfeError, ScoreError
 
 PROGRESS_SECONDS = 10
 
@@ -86,6 +87,7 @@ def command(data: Path, destinations: tuple[Path, ...], **options: Any) -> None:
       lsfe learn data.csv --score bic --search ges --bootstrap 100
       lsfe learn data.xlsx --tier age,sex --tier smoking --require 'smoking->cancer'
     """
+    _start_other_processes(options["score"], options["search"])
     from lsfe.graphs.writing import PICTURES, check_destination
     from lsfe.learning import learn
     from lsfe.tables import read_table
@@ -114,6 +116,25 @@ def command(data: Path, destinations: tuple[Path, ...], **options: Any) -> None:
     for path in sorted(destinations, key=lambda path: path.suffix.lower() in PICTURES):
         result.save(path)
         tell(f"Wrote {path}")
+
+
+def _start_other_processes(score: str, search: str) -> None:
+    """They take as long to load as this one does, so all load at once."""
+    from lsfe.discovery.compiler.native.cache_folder import has_entries
+
+    keep = click.get_current_context().with_resource
+    if search == "iterated" and not has_entries():
+        from lsfe.discovery.compiler.ahead import starting_compilers
+
+        keep(starting_compilers())
+    # Its constants may follow a colon. Whatever is wrong with it is reported later.
+    with contextlib.suppress(LsfeError, OSError):
+        if search in SEARCHES and any(Path(n).is_file() for n in (score, score.rpartition(":")[0])):
+            from lsfe.confined.engine import starting_early
+            from lsfe.scores.catalogue import kinds_of
+
+            kinds = kinds_of(score)
+            keep(starting_early(kinds if len(kinds) == 1 else ["mixed"], [search]))
 
 
 def _progress_display() -> Callable[[int, int], None]:

@@ -1,7 +1,8 @@
 """The owner's side: shares data with a sandbox, and checks what comes back."""
 
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,9 +20,10 @@ from lsfe.dataset import Dataset, Kind
 from lsfe.discovery import Found, cache_directory
 from lsfe.discovery.compiler.compile_policy import Tally, shape_of
 from lsfe.scores.form import Score
-from lsfe_sandbox import ForkResult, Limits, Sandbox, StandIn, can_fork, imports_of
+from lsfe_sandbox import Breakdown, ForkResult, Limits, Sandbox, StandIn, can_fork, imports_of
 
 _HELPER_SECONDS = 10
+_started_early: list[Sandbox | StandIn] = []
 
 
 @dataclass(frozen=True)
@@ -188,10 +190,33 @@ class ConfinedEngine:
         return self._sandbox
 
     def _start(self) -> Sandbox | StandIn:
-        return (Sandbox if can_fork() else StandIn)(
-            "lsfe.confined.service:Service",
-            *self._kernels,
-            # The package, not the project around it: run folders may live there.
-            readable=[Path(__file__).parents[1]],
-            environment={"LSFE_CACHE_DIR": str(cache_directory().absolute())},
-        )
+        with suppress(IndexError):
+            early = _started_early.pop()
+            with suppress(Breakdown):
+                early.prepare("load", *self._kernels)
+                return early
+        return _new_sandbox(*self._kernels)
+
+
+@contextmanager
+def starting_early(kinds: Sequence[Kind], searches: Sequence[str]) -> Iterator[None]:
+    """Start a sandbox for the first engine that is made in this block, while other work goes on."""
+    with suppress(Breakdown):
+        if can_fork():
+            _started_early.append(_new_sandbox(kinds, searches))
+    try:
+        yield
+    finally:
+        while _started_early:
+            _started_early.pop().close()
+
+
+def _new_sandbox(kinds: Sequence[Kind], searches: Sequence[str]) -> Sandbox | StandIn:
+    return (Sandbox if can_fork() else StandIn)(
+        "lsfe.confined.service:Service",
+        kinds,
+        searches,
+        # The package, not the project around it: run folders may live there.
+        readable=[Path(__file__).parents[1]],
+        environment={"LSFE_CACHE_DIR": str(cache_directory().absolute())},
+    )

@@ -4,6 +4,7 @@ Nothing here may import the worlds or receive a true graph: a fork can read all 
 """
 
 import functools
+import gc
 import importlib
 import json
 import re
@@ -38,11 +39,17 @@ class Service:
     def __init__(self, kinds: Sequence[Kind], searches: Sequence[str]) -> None:
         self._statistics: dict[str, discovery.Statistics] = {}
         keep_to_one_thread()
-        self._kinds = kinds
         self._has_compiled = self._compiler_is_warm = False
         self._warmed: set[tuple[Kind, str, str | None]] = set()
+        self._kinds: list[Kind] = []
+        self.load(kinds, searches)
+
+    def load(self, kinds: Sequence[Kind], searches: Sequence[str]) -> None:
+        """Load the kernels of these kinds of data and searches."""
         for kind in kinds:
-            discovery.warm_up([kind], [])
+            if kind not in self._kinds:
+                discovery.warm_up([kind], [])
+                self._kinds.append(kind)
             for name in searches:
                 self._warm_up(kind, discovery.SearchSettings(name))
 
@@ -99,6 +106,7 @@ class Service:
             else:
                 with assembling_once("borrowed"):
                     scorer = discovery.bind(score, function, compiled=True, helpers=caches)
+                    gc.freeze()  # A fork ends soon, so the compiler's objects may stay.
                 fresh = pack(scorer)
             graphs = encode_graphs(self._search(scorer, job) for job in jobs)
         lacked = json.dumps({name: cache.lacked for name, cache in caches.items()}).encode()

@@ -1,16 +1,16 @@
 """The first search on a machine: telling the user why it takes longer, and hastening it."""
 
-import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from numba.core import event
 
 from lsfe.dataset import Dataset
-from lsfe.discovery import SearchSettings, cache_directory
-from lsfe.discovery.compiler.ahead import compiling_ahead
+from lsfe.discovery import SearchSettings
+from lsfe.discovery.compiler.ahead import compilers_are_waiting, compiling_ahead
 from lsfe.discovery.compiler.native.cache import ContentCache
+from lsfe.discovery.compiler.native.cache_folder import has_entries
 
 NOTICE = "Compiling the search. This takes some seconds, and happens only once."
 
@@ -29,18 +29,11 @@ def attending_compilation(
                 stack.enter_context(compiling_ahead(dataset.kind))
 
         # A sandbox compiles in a process of its own, so only an empty cache gives it away.
-        if _has_entries():
+        if has_entries() and not compilers_are_waiting():
             stack.enter_context(event.install_listener("numba:compile", _AtFirstMiss(begin)))
         else:
             begin()
         yield
-
-
-def _has_entries() -> bool:
-    """Without listing them all, which would take longer than a small search."""
-    with suppress(OSError), os.scandir(cache_directory()) as entries:
-        return any(entries)
-    return False
 
 
 class _AtFirstMiss(event.Listener):

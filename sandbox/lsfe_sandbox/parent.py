@@ -6,6 +6,7 @@ a JSON header and then plain bytes.
 
 import contextlib
 import functools
+import gc
 import json
 import pkgutil
 import signal
@@ -52,6 +53,7 @@ def serve(owner: Connection) -> None:
 
 if __name__ == "__main__":
     die_with(int(sys.argv[1]))
+    gc.set_threshold(50_000)  # Imports make many objects, and next to no garbage.
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # If the owner ignores it, so would this.
     with contextlib.suppress(EOFError, ConnectionError):
         serve(Connection(sys.stdin.fileno()))

@@ -9,6 +9,7 @@ import pytest
 
 from lsfe import discovery
 from lsfe.confined import ConfinedEngine, Job, SandboxFailure, check_policy
+from lsfe.confined.engine import starting_early
 from lsfe.dataset import Dataset
 from lsfe.errors import InputError, LsfeError, ScoreError
 from lsfe.scores import function_of, parse_score, resolve_score, shipped_names
@@ -184,3 +185,19 @@ def test_a_fork_may_be_the_first_to_load_the_compilers_libraries():
         engine.share("chain", dataset)
         found = engine.search(replace(score, trusted=False), JOBS, compiled=True).found[0]
     assert np.array_equal(found.graph, directly(dataset, score))
+
+
+def test_a_sandbox_that_started_early_serves_one_engine_of_any_kind_or_is_closed(chain):
+    def children():
+        return set(psutil.Process().children())
+
+    before = children()
+    with starting_early(["continuous"], ["tabu"]):
+        (early,) = children() - before
+        with ConfinedEngine(["discrete"], ["hc"], few_scores=True) as engine:
+            engine.share("chain", chain)
+            assert children() - before == {early}
+            assert np.array_equal(graph_of(engine, FILE), directly(chain, BIC))
+    with starting_early(["discrete"], ["hc"]):
+        assert children() - before
+    assert not children() - before

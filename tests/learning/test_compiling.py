@@ -44,7 +44,7 @@ def test_a_score_file_is_compiled_once_for_all_processes_and_constants(
         assert (graph == lsfe.learn(table, f"bic:penalty={penalty}", "hc").graph).all()
     for entry in set(cache_directory().glob("confined-*")) - before:
         entry.unlink()
-    assert [bool(payload.split(b"\n", 2)[2]) for payload in payloads] == [True, False]
+    assert [bool(payload.split(b"\n", 3)[3]) for payload in payloads] == [True, False]
 
 
 def test_a_note_says_why_a_score_was_not_compiled(table, tmp_path):
@@ -57,7 +57,7 @@ def test_a_note_says_why_a_score_was_not_compiled(table, tmp_path):
 def test_spare_cores_compile_just_what_the_default_search_calls(table):
     for values in (table, world_of("continuous", 0).dataset.values):
         lsfe.learn(values, effort=0.3, on_note=lambda _: None)
-    for name in {name for names in ahead._LAST_FIRST.values() for name in names}:
+    for name in set(ahead._ALWAYS_LAST).union(*ahead._LAST_FIRST.values()):
         if name.startswith("score:"):
             ahead.compile_named([name])
             continue
@@ -66,3 +66,17 @@ def test_spare_cores_compile_just_what_the_default_search_calls(table):
         used = set(dispatcher.overloads)
         compile_as_annotated(function)
         assert set(dispatcher.overloads) == used
+
+
+def test_compilers_that_started_early_fill_the_cache_once_they_know_the_kind(tmp_path, monkeypatch):
+    monkeypatch.setenv("LSFE_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(ahead, "available_cores", lambda: 2)
+    monkeypatch.setattr(ahead, "_ALWAYS_LAST", ("searches.ordering.order:_begin",))
+    monkeypatch.setitem(ahead._LAST_FIRST, "discrete", ("oracle:score_families",))
+    with ahead.starting_compilers():
+        (process,) = ahead._started
+        with ahead.compiling_ahead("discrete"):
+            assert process.wait(120) == 0
+    names = {entry.name.partition("-")[0].rpartition(".")[2] for entry in tmp_path.iterdir()}
+    assert names == {"_begin", "score_families"}
+    assert not ahead.compilers_are_waiting()

@@ -5,6 +5,7 @@ Nothing depends on them: what they have not finished in time, the search compile
 """
 
 import contextlib
+import gc
 import os
 import pkgutil
 import subprocess
@@ -14,66 +15,81 @@ from typing import cast
 
 from lsfe.cores import available_cores
 from lsfe.dataset import Kind
-from lsfe.scores import function_of, resolve_score
 
 _MOST_PROCESSES = 3
 _SCORE = "score:"
 _WANDER, _CLIMB = "searches.ordering.perturbation:wander", "searches.climbing:_walk"
 _ARCHIVE = "searches.ordering.archive:fit_by_archive"
+_BEGIN = "searches.ordering.order:_begin"
+# Most of its helpers are those of `wander`, so it costs little in the same process.
+_DESCEND = "searches.ordering.reinsertion:_descend"
+_ALWAYS_LAST = (_WANDER,)
 _LAST_FIRST: dict[Kind, tuple[str, ...]] = {
     "discrete": (
         "searches.ordering.scouting:scout",
-        _WANDER,
         "searches.ordering.scouting:offer",
-        "searches.ordering.order:_begin",
+        _BEGIN,
         _ARCHIVE,
         _CLIMB,
         "oracle:score_families",
         "statistics.counting:measure",
     ),
     "continuous": (
+        _DESCEND,
+        _BEGIN,
         _ARCHIVE,
-        "statistics.blocks:find_residuals",
-        "statistics.blocks:measure",
         f"{_SCORE}continuous",
+        "statistics.blocks:find_residuals",
         _CLIMB,
-        _WANDER,
     ),
-    "mixed": (
-        "statistics.counting:measure",
-        f"{_SCORE}mixed",
-        _ARCHIVE,
-        "statistics.blocks:measure",
-        _CLIMB,
-        _WANDER,
-    ),
+    "mixed": (_DESCEND, _BEGIN, f"{_SCORE}mixed", "statistics.counting:measure", _ARCHIVE),
 }
+_started: list[subprocess.Popen[bytes]] = []
 
 
 @contextlib.contextmanager
-def compiling_ahead(kind: Kind) -> Iterator[None]:
-    names, processes = _LAST_FIRST[kind], min(available_cores() - 1, _MOST_PROCESSES)
+def starting_compilers() -> Iterator[None]:
+    """Within this block, processes begin on what any table needs, and then wait for names."""
     # -P keeps the current folder, which may hold anyone's files, off the path.
     command = [sys.executable, "-P", "-m", __name__]
     environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
     with contextlib.ExitStack() as stack:
-        for first in range(processes):
+        stack.callback(_started.clear)
+        for place in range(min(available_cores() - 1, _MOST_PROCESSES)):
             with contextlib.suppress(OSError):
                 process = subprocess.Popen(
-                    [*command, *names[first::processes]],
+                    [*command, *_ALWAYS_LAST[place : place + 1]],
+                    bufsize=0,
                     env=environment,
-                    stdin=subprocess.DEVNULL,
+                    stdin=subprocess.PIPE,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                 )
                 stack.enter_context(process)
                 stack.callback(process.kill)
+                _started.append(process)
+        yield
+
+
+def compilers_are_waiting() -> bool:
+    return bool(_started)
+
+
+@contextlib.contextmanager
+def compiling_ahead(kind: Kind) -> Iterator[None]:
+    with contextlib.nullcontext() if _started else starting_compilers():
+        processes, _started[:] = list(_started), []
+        for first, process in enumerate(processes):
+            assert process.stdin
+            with contextlib.suppress(OSError), process.stdin as names:
+                names.write(" ".join(_LAST_FIRST[kind][first :: len(processes)]).encode())
         yield
 
 
 def compile_named(names: list[str]) -> None:
     from lsfe.discovery.compiler.binding import bind
     from lsfe.discovery.compiler.native.compilation import compile_as_annotated
+    from lsfe.scores import function_of, resolve_score
 
     for name in names:
         if name.startswith(_SCORE):
@@ -84,4 +100,7 @@ def compile_named(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()
+    # These need no word of the table, which the owner may still be reading.
     compile_named(sys.argv[1:])
+    compile_named(sys.stdin.read().split())

@@ -5,6 +5,7 @@ callee changes. It also shares an index between processes, which race for it.
 """
 
 import functools
+import gc
 import hashlib
 import inspect
 import pickle
@@ -40,6 +41,10 @@ class ContentCache(caching.NullCache):
         cres.library.get_pointer_to_function(cres.fndesc.llvm_func_name)  # This assembles it.
         if not cres.library.has_dynamic_globals:
             write_entry(self._entry_for(sig), serialize.dumps(cres._reduce()))
+        # The compiler's objects stay. This makes them old, without a collection's look at each.
+        if not gc.get_freeze_count():
+            gc.freeze()
+            gc.unfreeze()
 
     def _entry_for(self, sig: Any) -> str:
         return entry_name(self._name, repr((self._content(), str(sig), foundations())))

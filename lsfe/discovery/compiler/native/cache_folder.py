@@ -20,6 +20,13 @@ def cache_directory() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or home) / "lsfe"
 
 
+def has_entries() -> bool:
+    """Without listing them all, which would take longer than a small search."""
+    with contextlib.suppress(OSError), os.scandir(cache_directory()) as entries:
+        return any(entries)
+    return False
+
+
 def read_entry(name: str) -> bytes:
     """What was kept under this name. Empty if nothing was, or if the file has been damaged."""
     try:

@@ -23,8 +23,9 @@ from lsfe.discovery.statistics.features import Floats
 from lsfe.discovery.statistics.table import Statistics, prepare
 from lsfe.graphs import Graph
 
-_FIRST_EFFORT, _PILOT_EFFORT = 0.01, 0.1
-_SWEEPS = 2
+_PILOT_EFFORT, _SWEEPS = 0.1, 3
+_FEW_GAPS, _BRIEF_FIRST_EFFORT, _BRIEF_SWEEPS = 0.3, 0.01, 2
+"""Where no column is emptier than this, less work does as well. Beyond it, that invents edges."""
 _FEWEST_ROUNDS, _MOST_ROUNDS = 4, 12
 _FEWEST_VALUES, _MOST_VALUES, _MOST_ODDS = 48, 256, 4_000_000
 _ROWS_AT_ONCE = 4096
@@ -49,18 +50,21 @@ def filled(dataset: Dataset, settle: Callable[[Dataset], Dataset], seed: int) ->
         return settle(dataset)
     random, emptiest = np.random.default_rng(seed), dataset.missing.mean(axis=0).max()
     rounds = int(np.clip(_FEWEST_ROUNDS / (1.05 - emptiest), _FEWEST_ROUNDS, _MOST_ROUNDS))
+    effort, sweeps = _PILOT_EFFORT, _SWEEPS
+    if emptiest <= _FEW_GAPS:
+        effort, sweeps = _BRIEF_FIRST_EFFORT, _BRIEF_SWEEPS
     current, graph = with_random_cells(dataset, random), None
     for number in range(rounds):
         # Random cells blur the scales and the graph, so both are looked for anew once they fit.
         if number in (0, 2):
             current, graph = settle(replace(current, types=_doubted(current, dataset))), None
         statistics = prepare(current)
-        graph = default_pilot(statistics, _PILOT_EFFORT if number else _FIRST_EFFORT, graph)
+        graph = default_pilot(statistics, _PILOT_EFFORT if number else effort, graph)
         if number == rounds - 1:
             graph = _borne_out(statistics, graph)
         sampler = (_ByCounts if current.kind == "discrete" else _ByRegression)(statistics, graph)
         columns = _incomplete(current)
-        for _ in range(_SWEEPS):
+        for _ in range(sweeps):
             for column in columns:
                 sampler.draw(column, np.flatnonzero(dataset.missing[:, column]), random)
     return replace(current, missing=None)

@@ -28,7 +28,7 @@ class WarmSearch(SearchSettings):
 
     def at_effort(self, effort: float) -> SearchSettings:
         """The plain search."""
-        return SearchSettings(**asdict(self) | {"effort": effort})
+        return replace(SearchSettings(**asdict(self)), effort=effort)
 
 
 class Seed(Settings):

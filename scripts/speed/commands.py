@@ -45,6 +45,7 @@ TABLES = ("dirichlet", "skewed", "noisy-max", "ordinal")
 MIXED = preset("mixed")[0]
 FAMILIES = {
     "words": DiscreteFamily(tables=TABLES),
+    "dense words": DiscreteFamily(graph="er"),
     "measurements": LinearFamily(noise=("gaussian", "gumbel", "uniform")),
     "mixed": MIXED,
     "mixed with gaps": preset("gaps")[0],
@@ -85,7 +86,7 @@ class Row(NamedTuple):
 
 
 class Table(NamedTuple):
-    """One generated world, with a mean degree of 3."""
+    """One generated world. Unless it is dense, its mean degree is 3."""
 
     form: str
     columns: int
@@ -98,7 +99,9 @@ class Table(NamedTuple):
         path = Path("..", re.sub(r"\W+", "-", str(self)) + ".csv")
         if not path.exists():
             family, shape = FAMILIES[self.form], {"nodes": self.columns, "rows": self.rows}
-            world = draw_world(type(family)(**family.model_dump() | shape | {"degree": 3}), SEED)
+            shape |= {} if "dense" in self.form else {"degree": 3}
+            given = family.model_dump(exclude_unset="dense" in self.form)
+            world = draw_world(type(family)(**given | shape), SEED)
             dataset = replace(world.dataset, values=world.dataset.values.round(5))
             path.write_bytes(table_bytes(replace(world, dataset=dataset), ".csv"))
             if "groups" in self.form:
@@ -116,7 +119,7 @@ SMALL, LARGE = Table("mixed", 20, 1000), Table("mixed", 100, 10_000)
 FIRST = [Table(form, 8, 200) for form in ("words", "measurements", "mixed")]
 
 
-def command(*words: Any, cold: bool = False) -> Callable[[], Cost]:
+def command(*words: Any, cold: bool = False, one_core: bool = False) -> Callable[[], Cost]:
     """A command's time from start to exit, and the peak memory of its largest process.
 
     A word may be several words, or a function that prepares an input and returns its name.
@@ -126,6 +129,8 @@ def command(*words: Any, cold: bool = False) -> Callable[[], Cost]:
         line = " ".join(str(word() if callable(word) else word) for word in words)
         python = click.get_current_context().params["python"]
         launch = [sys.executable, "-S", "-c", LAUNCHER, python, "-m", "lsfe", *shlex.split(line)]
+        if one_core:
+            launch[:0] = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
         environment = os.environ | ({"LSFE_CACHE_DIR": new_name()} if cold else {})
         done = subprocess.run(launch, capture_output=True, text=True, env=environment)
         if done.returncode:
@@ -199,6 +204,8 @@ def learning_rows() -> Iterator[Row]:
         yield Row("learn", f"{table}; nothing compiled yet", cold, 3)
     yield from map(learn, (*FIRST, USUAL, MEASURED, SMALL, LARGE))
     yield learn(Table("words", 1000, 10_000), least=3)
+    yield learn(dense := Table("dense words", 50, 5000))
+    yield Row("learn", f"{dense}; on one core", command("learn", dense.path, one_core=True))
     yield learn(Table("words", 50, 1_000_000))
     yield learn(Table("measurements", 1000, 10_000))
     yield learn(Table("measurements", 50, 1_000_000))
@@ -234,7 +241,7 @@ def other_command_rows() -> Iterator[Row]:
     yield Row("evaluate FILE", "the default worlds; from its second use", mine, 1, mine)
     yield Row("check", "`bic`", command("check bic"))
     small = command("run", partial(written, "small.toml", SMALL_CONFIG), "--out", new_name)
-    yield Row("run", "one generation of 4 tiny worlds", small)
+    yield Row("run", "one generation of 4 tiny worlds; from its second use", small, 1, small)
     for words in ("status", "report"):
         yield Row(words, "a made-up run of 5,000 candidates", command(words, large_run))
 
@@ -275,6 +282,7 @@ def compile_everything() -> None:
     for table in (*FIRST, SMALL._replace(form="mixed with gaps")):
         lsfe.learn(table.frame(), hidden=True)
         lsfe.learn(table.frame(), "bic", "hc")
+        lsfe.learn(table.frame(), "aic", "hc")  # It ranks parents in wide tables.
 
 
 @click.command(help=__doc__)

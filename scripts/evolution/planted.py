@@ -28,10 +28,10 @@ from reporting import print_head, print_row
 
 EQUALS = 20
 # CPU seconds that a candidate costs apart from its trials, as measured in real runs.
-COMPILING, GUARDS = 2.5, 3.0
+COMPILING, GUARDS = 1.0, 3.0
 SIZES = {
     "default": {},
-    "for small gains": {"stages": [80, 160, 280], "validation_worlds": 400, "test_worlds": 500},
+    "for small gains": {"stages": [80, 160, 320], "validation_worlds": 200, "test_worlds": 800},
 }
 
 
@@ -89,7 +89,7 @@ def code_of(number, share):
 
 
 def planted_run(folder, fitness, gain, seed):
-    """Whether the planted score is the best, whether a gain is claimed, and the CPU seconds."""
+    """Whether the planted score is the challenger, whether a gain is claimed, and the CPU time."""
     planted = seed % (EQUALS + 1)
     codes = [code_of(slot, 1 - gain * (slot == planted)) for slot in range(EQUALS + 1)]
     champion = {"origin": "champion", "code": code_of(-1, 1)}
@@ -104,7 +104,9 @@ def planted_run(folder, fitness, gain, seed):
         lines = (json.dumps(reply | {"slot": 2 + n, "code": code}) for n, code in enumerate(codes))
         Path(scratch, "replies").write_text("\n".join(lines))
         with lsfe.run(config, Path(scratch, "run"), replay=Path(scratch, "replies")) as run:
-            return run.best.code == codes[planted], run.endings()[0].gain, run.totals().cpu_seconds
+            (ending,) = run.endings()
+            is_picked = run.candidate(ending.challenger).code == codes[planted]
+            return is_picked, ending.gain, run.totals().cpu_seconds
 
 
 @click.command(help=__doc__)
@@ -112,15 +114,12 @@ def planted_run(folder, fitness, gain, seed):
 @click.option("--runs", default=40, show_default=True)
 @click.option("--gain", default=0.04, show_default=True)
 def main(folder, runs, gain):
-    print_head("Worlds", "Planted gain", "It is the best", "A gain is claimed", "CPU s: mean, most")
+    print_head("Worlds", "Gain", "It is picked", "It is the best", "Claims", "CPU s: mean, most")
     for name, fitness in SIZES.items():
         for planted in (gain, 0):
             found = [planted_run(folder, fitness, planted, seed) for seed in range(runs)]
-            wins, claims, seconds = np.transpose(found)
-            counts = (
-                f"{wins.sum():.0f} of {runs}" if planted else "",
-                f"{claims.sum():.0f} of {runs}",
-            )
+            picks, claims, seconds = np.transpose(found)
+            counts = (f"{each.sum():.0f} of {runs}" for each in (picks, picks * claims, claims))
             print_row(name, f"{planted:.0%}", *counts, f"{seconds.mean():.0f}, {seconds.max():.0f}")
 
 

@@ -22,18 +22,20 @@ def look_at_table(
     namespace = inspect.unwrap(scorer.function).__globals__ if scorer.score.hooks else {}
     hooks = {name: _guarded(namespace[name], name) for name in scorer.score.hooks}
     values = scorer.constants(constants)
-    if "table_values" in hooks:
-        levels = np.empty(statistics.nodes, np.int64)
-        levels[statistics.columns] = statistics.levels.sizes
-        levels[np.not_equal(statistics.dataset.types, "category")] = 0
-        values = scorer.constants(values | _numbers(hooks["table_values"](statistics.raw, levels)))
+    if hook := hooks.get("table_values"):
+        if hook not in statistics.table_values:
+            levels = np.empty(statistics.nodes, np.int64)
+            levels[statistics.columns] = statistics.levels.sizes
+            levels[np.not_equal(statistics.dataset.types, "category")] = 0
+            statistics.table_values[hook] = _numbers(hook(statistics.raw, levels))
+        values = scorer.constants(values | statistics.table_values[hook])
     maker = hooks.get("column_features")
     return statistics.with_features(maker, shipped=scorer.score.trusted), values
 
 
 @functools.lru_cache(maxsize=8)
 def _guarded(hook: Callable[..., Any], name: str) -> Callable[..., Any]:
-    """The same function for the same hook, so that the features that it made can be kept."""
+    """The same function for the same hook, so that what it made can be kept."""
 
     def guarded(*arguments: Any) -> Any:
         try:

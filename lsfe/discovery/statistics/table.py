@@ -41,6 +41,7 @@ class Statistics:
         self._maker: FeatureMaker | None = None
         self._maker_is_shipped = False
         self._variant: Statistics | None = None
+        self.table_values: dict[object, dict[str, float]] = {}  # By the hook that gave them.
         self.columns: Integers = np.arange(self.nodes)
         if dataset.kind == "discrete":
             self.columns = np.lexsort(self.levels.keys)

@@ -24,8 +24,8 @@ _IDENTITIES = {
     "order-free": check_order,
 }
 PROPERTIES = (*_IDENTITIES, "guarded")
-# Enough to compile a score and search with it, many times over.
-_SEARCH_SECONDS = 60
+# Enough to compile a score and search with it, or to interpret it on a tall table, many times over.
+_SECONDS = 60
 
 
 def check_score(
@@ -45,7 +45,7 @@ def check_score(
 
         def probe(table: Dataset, families: Sequence[Family]) -> NDArray[np.float64]:
             with _shared(running, [table]) as (key,):
-                return running.probe(score, key, families)
+                return running.probe(score, key, families, cpu_seconds=_SECONDS)
 
         def find_all(tables: Sequence[Dataset]) -> list[Graph]:
             # Orientation adds no edge, so it is left out.
@@ -53,8 +53,8 @@ def check_score(
                 outcome = running.search(
                     score,
                     [Job(key, GUARD_SEARCH) for key in keys],
-                    cpu_seconds=_SEARCH_SECONDS * len(keys),
-                    job_seconds=_SEARCH_SECONDS,
+                    cpu_seconds=_SECONDS * len(keys),
+                    job_seconds=_SECONDS,
                     compiled=True,
                 )
             return [found.graph for found in outcome.found]

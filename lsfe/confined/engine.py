@@ -139,12 +139,14 @@ class ConfinedEngine:
         families: Iterable[tuple[int, Sequence[int]]],
         *,
         constants: Mapping[str, float] | None = None,
+        cpu_seconds: float | None = None,
     ) -> NDArray[np.float64]:
         """The local score of each (child, parents), evaluated in order by the interpreter."""
         listed = list(families)
         self._get_ready(score, [], warm=False)
         alias = self._aliases[key]
-        reply = self._run("probe", score, alias, listed, constants, limits=self._limits)
+        limits = replace(self._limits, cpu_seconds=cpu_seconds or self._limits.cpu_seconds)
+        reply = self._run("probe", score, alias, listed, constants, limits=limits)
         return decode_values(reply.payload, len(listed))
 
     def close(self) -> None:

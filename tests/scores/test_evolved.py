@@ -8,17 +8,17 @@ import pytest
 
 from lsfe.config import load_config
 from lsfe.dataset import Dataset
-from lsfe.discovery import SearchSettings, local_score, prepare, search
-from lsfe.discovery.pipeline import orient
+from lsfe.discovery import SearchSettings, bind, local_score, prepare, search
+from lsfe.discovery.pipeline import orient, prepare_table
 from lsfe.evaluation.fitness import errors_of
 from lsfe.runs.replay import read_replay
-from lsfe.scores import resolve_score
+from lsfe.scores import function_of, parse_score, resolve_score
 from lsfe.worlds import draw_world, preset
 from lsfe.worlds.families import DiscreteFamily, LinearFamily
 from tests.discovery.cases import shipped
 
 CONFIGS = Path(__file__).parents[2] / "configs" / "shipped"
-DISCRETE = pytest.mark.parametrize("name", ["evolved", "evolved-paper"])
+DISCRETE = pytest.mark.parametrize("name", ["evolved", "evolved-discrete", "evolved-paper"])
 
 
 def awkward_table(random, rows):
@@ -93,3 +93,38 @@ def test_the_models_score_is_one_of_its_runs_replies_and_reads_any_table(kind):
     families = [(child, np.flatnonzero(own).tolist()) for child, own in enumerate(world.truth.T)]
     with_parents = sum(local_score(statistics, scorer, *family) for family in families)
     assert with_parents > sum(local_score(statistics, scorer, child, []) for child, _ in families)
+
+
+def test_the_discrete_export_is_one_of_its_runs_replies():
+    replies = read_replay(CONFIGS / "evolved-discrete.replies.jsonl.gz").values()
+    source = resolve_score("evolved-discrete", "discrete").source
+    assert sum(source.rstrip().endswith(reply.text.strip()) for reply in replies) == 1
+
+
+@pytest.mark.parametrize("family", ["mixed", "ratings", "counts", "strong", "unrelated-uneven"])
+def test_the_mixed_default_has_the_values_of_its_runs_winner(family):
+    replies = read_replay(CONFIGS / "evolved-types.replies.jsonl.gz").values()
+    (code,) = {reply.text for reply in replies if "raw scales are half trusted" in reply.text}
+    winner = parse_score(code, trusted=True)
+    scorers = bind(winner, function_of(winner), compiled=False), shipped("evolved", "mixed")
+    chosen = next(each for each in preset("mixed-types") if each.name == family)
+    world, random = draw_world(chosen, 0), np.random.default_rng(0)
+    statistics = prepare(prepare_table(world.dataset, "mixed").dataset)
+    families = [random.permutation(statistics.nodes)[: 1 + size % 5].tolist() for size in range(30)]
+    theirs, ours = (
+        [local_score(statistics, scorer, child, parents) for child, *parents in families]
+        for scorer in scorers
+    )
+    assert ours == pytest.approx(theirs, rel=1e-6, abs=1e-6)
+
+
+def test_one_measurement_among_categories_leaves_their_interactions_in_sight():
+    random = np.random.default_rng(0)
+    flags = random.integers(2, size=(800, 6))
+    flags[:, 2] = flags[:, 0] ^ flags[:, 1] ^ (random.random(800) < 0.1)
+    types = ("category",) * 6 + ("measurement",)
+    statistics = prepare(Dataset(np.column_stack([flags, random.normal(size=800)]), types=types))
+    alone, given = (
+        local_score(statistics, shipped("evolved", "mixed"), 2, p) for p in ([], [0, 1])
+    )
+    assert given > alone + 100

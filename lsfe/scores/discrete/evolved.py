@@ -3,7 +3,7 @@
 # Origin: written and revised by a language model, outside any run. Its constants were chosen on
 # generated tables, five networks of the bnlearn repository, and half the papers of bnRep;
 # `scatter_cost` and `collider_cost` on samples of all its papers.
-# configs/shipped/evolved-discrete.toml is a run that tries to improve on it.
+# configs/shipped/evolved-discrete.toml bred the slower `evolved-discrete` from it.
 import numpy as np
 from scipy.special import gammaln
 

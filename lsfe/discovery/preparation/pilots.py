@@ -31,7 +31,7 @@ def shipped(name: str, kind: Kind) -> Scorer:
 
 
 @functools.cache
-def on_default_features(arguments: str, value: str, kind: Kind = "mixed") -> Scorer:
+def on_default_features(arguments: str, value: str, kind: Kind) -> Scorer:
     """A one-line score that reads the features of the shipped one."""
     # Equal texts share their namespace, so each kind has a text of its own.
     source = f"def column_features(): '{kind}'\ndef score({arguments}): return {value}"

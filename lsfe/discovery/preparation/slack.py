@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lsfe.dataset import Dataset
+from lsfe.dataset import Dataset, Kind
 from lsfe.discovery.engine import edge_gains, search
 from lsfe.discovery.hooks import look_at_table
 from lsfe.discovery.preparation.pilots import excerpt, on_default_features
@@ -24,7 +24,8 @@ _MOST_CELLS, _FEWEST_ROWS = 2_000_000, 5_000
 _EFFORT = 0.02
 _LEAST_SLACK = 0.00025
 
-# Chosen on generated worlds.
+# Chosen on generated worlds, with the features of the score for measurements.
+_FEATURES: Kind = "continuous"
 _WEAK = 0.025
 """The squared partial correlation below which an edge is weak."""
 _WEAK_SHARE = 0.15
@@ -51,11 +52,13 @@ def _clutter(dataset: Dataset) -> float:
     pilot = on_default_features(
         "block_fit, freedoms, inflations",
         "block_fit - (inflations * (3.0 + 2.0 * np.sqrt(freedoms) + 0.6 * freedoms)).sum()",
+        _FEATURES,
     )
     dag = search(statistics, pilot, SearchSettings("iterated", _EFFORT)).graph
     rank = np.argsort(topological_order(dag) or [])
     forward = np.less.outer(rank, rank)
-    gains = edge_gains(statistics, on_default_features("block_fit", "block_fit"), dag, forward)
+    fit = on_default_features("block_fit", "block_fit", _FEATURES)
+    gains = edge_gains(statistics, fit, dag, forward)
     widths = look_at_table(statistics, pilot, None)[0].blocks.widths[np.argsort(statistics.columns)]
     freedoms = np.outer(widths, widths)
     pairs = forward & (freedoms > 0) & np.isfinite(gains)

@@ -51,6 +51,7 @@ def warm_up(kinds: Iterable[Kind], searches: Iterable[str | SearchSettings]) -> 
     nothing = np.zeros((4, 4), np.bool_)
     for kind in kinds:
         statistics = prepare(Dataset((values > 0).astype(int) if kind == "discrete" else values))
+        _ = statistics.levels  # On any kind of table, `table_values` is told them.
         for name, folder in _SCORES[kind]:
             score = resolve_score(name, folder)
             scorer = bind(score, function_of(score), compiled=False)

@@ -7,8 +7,10 @@ import pytest
 import lsfe
 from lsfe.dataset import Dataset
 from lsfe.discovery import SEARCHES
+from lsfe.discovery.pipeline import prepare_table
 from lsfe.discovery.preparation import orders
 from lsfe.discovery.preparation.scales import settle_scales
+from lsfe.tables import encode, read_table
 
 TRUE = {("a", "c", "->"), ("b", "c", "->"), ("c", "d", "->")}
 
@@ -180,3 +182,8 @@ def test_long_codes_that_are_declared_continuous_are_not_binned():
     result = lsfe.learn(long_codes(), kind="continuous", on_note=lambda _: None)
     assert result.kind == "continuous"
     assert not any("bins" in note for note in result.notes)
+
+
+def test_sachs_table_is_found_cluttered(shared_data):
+    table = encode(read_table(shared_data / "real" / "sachs.tsv"))
+    assert prepare_table(table.dataset, "mixed").dataset.slack == pytest.approx(0.0016, abs=1e-4)

@@ -89,7 +89,7 @@ def endpoint(monkeypatch, pool):
 
     monkeypatch.setattr(driver, "load_config", small_config)
     # Checking a winner's properties takes longer than all else in so small a run.
-    monkeypatch.setattr(worker, "summary", lambda *_: {"guarded": "not checked"})
+    monkeypatch.setattr(worker, "summary", lambda *_, **__: {"guarded": "not checked"})
     with Endpoint(lambda request: penalised(2 + request.number)) as scripted:
         yield scripted
 

@@ -68,7 +68,9 @@ def test_the_ablation_hides_bic_from_the_model_and_then_from_the_run(tmp_path, m
     )
     monkeypatch.setattr(evolutions, "PAPER", tmp_path / "small.toml")
     evolutions.PAPER.write_text(small)
-    monkeypatch.setattr("lsfe.evaluation.worker.summary", lambda *_: {"guarded": "not checked"})
+    monkeypatch.setattr(
+        "lsfe.evaluation.worker.summary", lambda *_, **__: {"guarded": "not checked"}
+    )
     seen = {}
     with Endpoint(lambda request: penalised(1 + request.number)) as endpoint:
         runs = evolutions.Evolutions(tmp_path, {"name": "a/b", "base_url": endpoint.url}, 1, 1)

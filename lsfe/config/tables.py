@@ -216,7 +216,7 @@ class Config(Settings):
 
     seed: int = Field(0, ge=0, strict=True, description="Decides the worlds and every choice.")
     data: Kind = Field("discrete", description='"discrete", "continuous" or "mixed".')
-    generations: int = Field(3, ge=0, strict=True, description="In all, after the initial one.")
+    generations: int = Field(2, ge=0, strict=True, description="In all, after the initial one.")
     preset: str | None = Field(None, description="A named mixture, in place of [[worlds]].")
     like: str | None = Field(None, description="A table for the worlds to resemble.")
     reading: dict[str, Any] = Field(default_factory=dict)

@@ -32,6 +32,10 @@ class StorageError(OSError):
     """The file cannot be read or written. What was stored before is intact."""
 
 
+class MissingLogError(StorageError):
+    """A writer has left without the log that the file expects. Only a new engine can read it."""
+
+
 def storage_error(path: Path, error: sqlite3.DatabaseError) -> StorageError:
     """SQLite's reason, with a remedy where there is a usual one."""
     remedy = _REMEDIES.get(getattr(error, "sqlite_errorname", ""))
@@ -57,11 +61,14 @@ def read_database(path: Path) -> Engine:
     if _needs_recovery(path):
         return _private_copy(path, None)
     engine = _engine(path, _READ_ONLY, path)
-    with engine.begin() as connection:
-        if _format(connection, path) == FORMAT:
-            _readers.add(engine)
-            return engine
-        copy = _private_copy(path, connection)
+    try:
+        with engine.begin() as connection:
+            if _format(connection, path) == FORMAT:
+                _readers.add(engine)
+                return engine
+            copy = _private_copy(path, connection)
+    except MissingLogError:
+        copy = _private_copy(path, None)
     engine.dispose()
     return copy
 
@@ -111,7 +118,7 @@ def _engine(file: Path, access: str, shown: Path) -> Engine:
         # The driver would leave reads and schema changes outside the transaction.
         connection.exec_driver_sql("BEGIN")
         if access == _READ_ONLY:
-            _await_log(connection)
+            _await_log(connection, shown)
 
     @event.listens_for(engine, "handle_error")
     def explain(context: ExceptionContext) -> Any:
@@ -122,7 +129,7 @@ def _engine(file: Path, access: str, shown: Path) -> Engine:
     return engine
 
 
-def _await_log(connection: Connection) -> None:
+def _await_log(connection: Connection, path: Path) -> None:
     """Begin to read. A writer that starts or ends is without its log for a moment."""
     driver: Any = connection.connection.driver_connection
     for pause in (0.01, 0.03, 0.1, 0.3, 1):
@@ -133,6 +140,8 @@ def _await_log(connection: Connection) -> None:
             if not error.sqlite_errorname.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY")):
                 return  # The query will meet it again, and report it.
             time.sleep(pause)
+    driver.rollback()
+    raise MissingLogError(f"{path}: its log cannot be opened; try again")
 
 
 def _format(connection: Connection, path: Path) -> str | None:

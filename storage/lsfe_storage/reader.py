@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from sqlalchemy import Select, bindparam, func, select
-from sqlalchemy.orm import sessionmaker
+from sqlalchemy import Connection, Select, bindparam, func, select
+from sqlalchemy.orm import Session
 
-from lsfe_storage.database import read_database
+from lsfe_storage.database import MissingLogError, read_database
 from lsfe_storage.models import (
     Candidate,
     ConfigVersion,
@@ -33,8 +34,8 @@ class Reader:
     _open = staticmethod(read_database)
 
     def __init__(self, path: Path) -> None:
+        self._path = path
         self._engine = self._open(path)
-        self._session = sessionmaker(self._engine, expire_on_commit=False)
 
     def __enter__(self) -> Self:
         return self
@@ -45,15 +46,26 @@ class Reader:
     def close(self) -> None:
         self._engine.dispose()
 
+    @contextmanager
+    def _reading(self) -> Iterator[Connection]:
+        with ExitStack() as stack:
+            try:
+                connection = stack.enter_context(self._engine.begin())
+            except MissingLogError:
+                self._engine.dispose()
+                self._engine = self._open(self._path)
+                connection = stack.enter_context(self._engine.begin())
+            yield connection
+
     def _all(self, query: Select[Row]) -> Sequence[Row]:
-        with self._session() as session:
+        with self._reading() as connection, Session(connection) as session:
             return session.scalars(query).all()
 
     def _first(self, query: Select[Row]) -> Row | None:
         return next(iter(self._all(query.limit(1))), None)
 
     def _rows(self, query: Select[*tuple[Any, ...]], **values: Any) -> Sequence[Sequence[Any]]:
-        with self._engine.connect() as connection:
+        with self._reading() as connection:
             return connection.execute(query, values).all()
 
     def totals(self) -> Totals:
@@ -129,8 +141,7 @@ class Reader:
     def rejections(self) -> dict[str, int]:
         """How many candidates were rejected, by kind of reason."""
         query = select(Candidate.rejection, func.count()).group_by(Candidate.rejection)
-        with self._session() as session:
-            return {kind: count for kind, count in session.execute(query) if kind}
+        return {kind: count for kind, count in self._rows(query) if kind}
 
     def reply(self, generation: int, slot: int) -> StoredReply | None:
         found = self._rows(_REPLY, generation=generation, slot=slot)

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import bindparam, update
 from sqlalchemy.dialects.sqlite import insert
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, sessionmaker
 
 from lsfe_storage.database import StorageError, open_database, storage_error
 from lsfe_storage.models import (
@@ -32,6 +32,7 @@ class Writer(Reader):
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
+        self._session = sessionmaker(self._engine, expire_on_commit=False)
         try:
             # The first read makes the log and its index, which a reader may not make.
             self._pragmas("journal_mode=WAL", "schema_version")

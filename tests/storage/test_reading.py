@@ -123,6 +123,22 @@ def test_a_reader_keeps_reading_while_writers_come_and_go(old):
         assert reader.totals().cost == 6
 
 
+@pytest.mark.parametrize("moment", ["while it opens", "between two queries"])
+def test_a_reader_outlasts_a_writer_that_takes_the_log_away(old, moment, monkeypatch):
+    def come_and_go(*_):
+        with closing(sqlite3.connect(old, isolation_level=None)) as connection:
+            connection.executescript("PRAGMA journal_mode=WAL; UPDATE totals SET cost = 9")
+
+    Writer(old).close()
+    monkeypatch.setattr(database.time, "sleep", lambda _: None)
+    if moment == "while it opens":
+        monkeypatch.setattr(database, "_needs_recovery", come_and_go)
+    with Reader(old) as reader:
+        if moment == "between two queries":
+            come_and_go()
+        assert reader.totals().cost == 9
+
+
 def test_an_older_format_is_migrated_in_a_copy_that_goes_with_its_reader(
     killed, tmp_path, monkeypatch
 ):

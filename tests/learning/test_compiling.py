@@ -57,7 +57,7 @@ def test_a_note_says_why_a_score_was_not_compiled(table, tmp_path):
 def test_spare_cores_compile_just_what_the_default_search_calls(table):
     for values in (table, world_of("continuous", 0).dataset.values):
         lsfe.learn(values, effort=0.3, on_note=lambda _: None)
-    for name in set(ahead._ALWAYS_LAST).union(*ahead._LAST_FIRST.values()):
+    for name in set(ahead._FOR_ANY_TABLE).union(*ahead._BY_KIND.values()):
         if name.startswith("score:"):
             ahead.compile_named([name])
             continue
@@ -71,8 +71,8 @@ def test_spare_cores_compile_just_what_the_default_search_calls(table):
 def test_compilers_that_started_early_fill_the_cache_once_they_know_the_kind(tmp_path, monkeypatch):
     monkeypatch.setenv("LSFE_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(ahead, "available_cores", lambda: 2)
-    monkeypatch.setattr(ahead, "_ALWAYS_LAST", ("searches.ordering.order:_begin",))
-    monkeypatch.setitem(ahead._LAST_FIRST, "discrete", ("oracle:score_families",))
+    monkeypatch.setattr(ahead, "_FOR_ANY_TABLE", ("searches.ordering.order:_begin",))
+    monkeypatch.setitem(ahead._BY_KIND, "discrete", ("oracle:score_families",))
     with ahead.starting_compilers():
         (process,) = ahead._started
         with ahead.compiling_ahead("discrete"):

@@ -1,7 +1,7 @@
 """Compiling the default search on spare cores, while the first search of a machine compiles too.
 
-Other processes fill the disk cache, from the kernel that the search needs last towards the first.
-Nothing depends on them: what they have not finished in time, the search compiles itself.
+Other processes fill the disk cache, in an order that has each kernel there before the search needs
+it. Nothing depends on them: what they have not finished in time, the search compiles itself.
 """
 
 import contextlib
@@ -23,14 +23,14 @@ _ARCHIVE = "searches.ordering.archive:fit_by_archive"
 _BEGIN = "searches.ordering.order:_begin"
 # Most of its helpers are those of `wander`, so it costs little in the same process.
 _DESCEND = "searches.ordering.reinsertion:_descend"
-_ALWAYS_LAST = (_WANDER,)
-_LAST_FIRST: dict[Kind, tuple[str, ...]] = {
+_FOR_ANY_TABLE = (_WANDER,)
+_BY_KIND: dict[Kind, tuple[str, ...]] = {
     "discrete": (
+        _CLIMB,
+        _ARCHIVE,
+        _BEGIN,
         "searches.ordering.scouting:scout",
         "searches.ordering.scouting:offer",
-        _BEGIN,
-        _ARCHIVE,
-        _CLIMB,
         "oracle:score_families",
         "statistics.counting:measure",
     ),
@@ -58,7 +58,7 @@ def starting_compilers() -> Iterator[None]:
         for place in range(min(available_cores() - 1, _MOST_PROCESSES)):
             with contextlib.suppress(OSError):
                 process = subprocess.Popen(
-                    [*command, *_ALWAYS_LAST[place : place + 1]],
+                    [*command, *_FOR_ANY_TABLE[place : place + 1]],
                     bufsize=0,
                     env=environment,
                     stdin=subprocess.PIPE,
@@ -82,7 +82,7 @@ def compiling_ahead(kind: Kind) -> Iterator[None]:
         for first, process in enumerate(processes):
             assert process.stdin
             with contextlib.suppress(OSError), process.stdin as names:
-                names.write(" ".join(_LAST_FIRST[kind][first :: len(processes)]).encode())
+                names.write(" ".join(_BY_KIND[kind][first :: len(processes)]).encode())
         yield
 
 

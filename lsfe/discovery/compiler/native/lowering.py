@@ -5,6 +5,8 @@ optimise away. The forms here mean the same in a quarter of that.
 """
 
 import operator
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +35,9 @@ _NEEDLESS_IN_KERNELS = (
     untyped_passes.LiteralPropagationSubPipelinePass,
     typed_passes.InlineOverloads,
     typed_passes.NopythonRewrites,
+    # These let a variable change its type.
+    untyped_passes.ReconstructSSA,
+    typed_passes.PreLowerStripPhis,
 )
 
 
@@ -127,6 +132,18 @@ class _BriefLowering(typed_passes.NativeLowering):
         return _BriefLower
 
 
+def _with_room_for_frames(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Python maps memory for its frames 16 KB at a time, and unmaps it on the way back.
+
+    The compiler's calls cross such a border 10,000 times a second, which is a tenth of its time.
+    This function's frame is so large that it gets a megabyte, and leaves half to its callees.
+    """
+    return function(*arguments)
+
+
+_with_room_for_frames.__code__ = _with_room_for_frames.__code__.replace(co_stacksize=2**16)
+
+
 class ScorePipeline(compiler.CompilerBase):
     """For any code that Numba takes."""
 
@@ -134,7 +151,7 @@ class ScorePipeline(compiler.CompilerBase):
 
     def compile_extra(self, func: Any) -> Any:
         """A routine to be lent is kept on disk, since every worker of every run wants it."""
-        compile_anew: Any = super().compile_extra
+        compile_anew = partial(_with_room_for_frames, super().compile_extra)
         if not (is_routine(func.__qualname__) and is_lending()):
             return compile_anew(func)
         state: Any = self.state
@@ -161,6 +178,9 @@ class ScorePipeline(compiler.CompilerBase):
 
 
 class KernelPipeline(ScorePipeline):
-    """For plain loops over numbers."""
+    """For plain loops over numbers, where a variable keeps one type.
+
+    A variable that is given a global whole number can hold no other: write `int(NAME)` for that.
+    """
 
     skipped = _NEEDLESS_IN_KERNELS

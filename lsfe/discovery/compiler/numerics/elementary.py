@@ -9,10 +9,15 @@ from typing import Any
 import numpy as np
 from numba.extending import register_jitable
 
+from lsfe.discovery.compiler.native.compilation import UNWRAPPED
 from lsfe.discovery.compiler.native.lowering import KernelPipeline
 
 inlined: Any = register_jitable(
-    forceinline=True, error_model="numpy", fastmath={"contract"}, pipeline_class=KernelPipeline
+    forceinline=True,
+    error_model="numpy",
+    fastmath={"contract"},
+    pipeline_class=KernelPipeline,
+    **UNWRAPPED,
 )
 
 _LOG_2_HIGH, _LOG_2_LOW = 0.6931471803691238, 1.9082149292705877e-10

@@ -12,12 +12,17 @@ import numpy as np
 from numba import types
 from numba.extending import overload, register_jitable
 
+from lsfe.discovery.compiler.native.compilation import UNWRAPPED
 from lsfe.discovery.compiler.native.intrinsics import shaped
 from lsfe.discovery.compiler.native.lowering import KernelPipeline, ScorePipeline
 from lsfe.discovery.compiler.numerics.special import named
 
 _reassociated: Any = register_jitable(
-    error_model="numpy", fastmath={"reassoc"}, _nrt=False, pipeline_class=KernelPipeline
+    error_model="numpy",
+    fastmath={"reassoc"},
+    _nrt=False,
+    pipeline_class=KernelPipeline,
+    **UNWRAPPED,
 )
 
 
@@ -130,6 +135,6 @@ def reduction(name: str, axis: int | None, keepdims: bool) -> Callable[..., Any]
             return named(f"{label}_of_lines", along_axis(x))
         return None
 
-    options: Any = {"pipeline_class": ScorePipeline}
+    options: Any = {"pipeline_class": ScorePipeline, **UNWRAPPED}
     overload(function, jit_options=options)(choose)
     return function

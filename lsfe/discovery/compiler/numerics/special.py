@@ -9,6 +9,7 @@ import numpy as np
 from numba import types
 from numba.extending import overload, register_jitable
 
+from lsfe.discovery.compiler.native.compilation import UNWRAPPED
 from lsfe.discovery.compiler.native.intrinsics import LANES, shaped
 from lsfe.discovery.compiler.native.lowering import KernelPipeline, ScorePipeline
 from lsfe.discovery.compiler.numerics import elementary
@@ -16,8 +17,8 @@ from lsfe.discovery.compiler.numerics.elementary import exp as quick_exp
 from lsfe.discovery.compiler.numerics.elementary import inlined
 from lsfe.discovery.compiler.numerics.elementary import log as quick_log
 
-_jitable: Any = register_jitable(error_model="numpy", pipeline_class=ScorePipeline)
-_LOOPS: Any = {"error_model": "numpy", "pipeline_class": KernelPipeline}
+_jitable: Any = register_jitable(error_model="numpy", pipeline_class=ScorePipeline, **UNWRAPPED)
+_LOOPS: Any = {"error_model": "numpy", "pipeline_class": KernelPipeline, **UNWRAPPED}
 
 
 def named(name: str, function: Callable[..., Any]) -> Any:

@@ -85,12 +85,12 @@ def _best_position(ordering: Ordering, node: int) -> int:
     best, target, ties = _noise(ordering), home, 1
     for step in (-1, 1):
         stop = reach(ordering, node, step) + step
-        mode = PEEK
+        mode = int(PEEK)
         for position in range(home + step, stop, step):
             if related[order[position]]:
                 rank[node] = 2 * position + step
                 gains[position] = refit(ordering, node, order[position], mode) - scores[node]
-                mode = WALK
+                mode = int(WALK)
         passed = 0.0
         for position in range(home + step, stop, step):
             other = order[position]

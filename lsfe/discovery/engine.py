@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lsfe.discovery.aides import aided
 from lsfe.discovery.compiler.binding import Scorer
 from lsfe.discovery.compiler.native.structure import FlagMatrix, FloatMatrix
 from lsfe.discovery.evaluation import CompiledFailure, Evaluation
@@ -87,7 +88,8 @@ def edge_gains(
 def _solve(problem: Problem) -> Found:
     chosen = SEARCHES[problem.settings.name]
     with np.errstate(all="ignore"):
-        found = problem.solve()
+        with aided(problem):
+            found = problem.solve()
         if problem.statistics.dataset.intervened is not None and not found.is_dag:
             found = directed_by_experiments(problem, found)
         if chosen.uses_score and problem.scorer.compiled and not problem.scorer.score.trusted:

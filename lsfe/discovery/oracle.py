@@ -23,6 +23,7 @@ class Oracle(Structure):
     `work` is in nominal nanoseconds and is a function of the calls alone, never of the clock;
     `overhead` is what a call of the score adds to it.
     Once the score has `failed`, `family` holds the culprit and every family scores -inf.
+    While it has a `board`, `announce` and `consult` are the callbacks of `aides`.
     """
 
     allowed: FlagMatrix
@@ -37,6 +38,9 @@ class Oracle(Structure):
     tolerance: float = 0.0
     work: float = 0.0
     failed: int = 0
+    board: int = 0
+    announce: int = 0
+    consult: int = 0
 
 
 @helper
@@ -58,30 +62,55 @@ def family_score(oracle: Oracle, child: int, parents: Integers, count: int) -> f
     if count > oracle.max_parents or oracle.failed:
         return -math.inf
     oracle.work += 20
+    key = key_of(child, parents, count)
+    slot = slot_of(oracle, key)
+    if oracle.keys[slot] != key:
+        family = oracle.family
+        family.child, family.parent_count = child, count
+        for index in range(count):
+            family.parents[index] = parents[index]
+        value = (
+            call(oracle.consult, (oracle.board, oracle)) if oracle.board else fresh_score(oracle)
+        )
+        oracle.keys[slot], oracle.values[slot] = key, value
+    return float(oracle.values[slot])
+
+
+@helper
+def key_of(child: int, parents: Integers, count: int) -> int:
     key = scramble(-1 - child)
     for index in range(count):
         key ^= scramble(1 + parents[index])
+    return key
+
+
+@helper
+def slot_of(oracle: Oracle, key: int) -> int:
+    """Where the key is, or should go."""
     keys = oracle.keys
     bucket = key & (len(keys) - _PROBES)
-    # A full bucket forgets one of its families, so memory is bounded.
-    slot = bucket + ((key >> 40) & (_PROBES - 1))
     for probe in range(bucket, bucket + _PROBES):
-        if keys[probe] == key:
-            return float(oracle.values[probe])
-        if keys[probe] == 0:
-            slot = probe
-            break
-    family = oracle.family
-    family.child, family.parent_count = child, count
-    for index in range(count):
-        family.parents[index] = parents[index]
-    work = measure_family(oracle.measurer, family)
-    value = -math.inf
-    if work >= 0:
-        oracle.work += work + oracle.overhead
-        value = evaluate_family(oracle)
-    keys[slot], oracle.values[slot] = key, value
-    return value
+        if keys[probe] == key or keys[probe] == 0:
+            return probe
+    # A full bucket forgets one of its families, so memory is bounded.
+    return bucket + ((key >> 40) & (_PROBES - 1))
+
+
+@helper
+def fresh_score(oracle: Oracle) -> float:
+    """Measure and score the child and parents that `oracle.family` holds now."""
+    work = measure_family(oracle.measurer, oracle.family)
+    if work < 0:
+        return -math.inf
+    oracle.work += work + oracle.overhead
+    return evaluate_family(oracle)
+
+
+@helper
+def foresee(oracle: Oracle, child: int, parents: Integers, count: int, toggles: Integers) -> None:
+    """Say that this family will be scored with each of these nodes removed, or else added last."""
+    if oracle.board and len(toggles) > 1:
+        call(oracle.announce, (oracle.board, oracle, child, parents, count, toggles))
 
 
 @helper

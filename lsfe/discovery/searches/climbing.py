@@ -13,9 +13,19 @@ from lsfe.discovery.compiler.native.structure import (
     Integers,
     Structure,
 )
-from lsfe.discovery.oracle import WORK_PER_CALL, Oracle, family_score, list_members, score_families
+from lsfe.discovery.cost import usual_families
+from lsfe.discovery.oracle import (
+    WORK_PER_CALL,
+    Oracle,
+    family_score,
+    foresee,
+    list_members,
+    score_families,
+)
 from lsfe.discovery.problem import Problem
 from lsfe.discovery.searches.registry import Found
+
+_MOST_CHEAP_FAMILIES = 2**14
 
 
 class Climb(Structure):
@@ -52,13 +62,20 @@ class Climb(Structure):
 
 def hill_climbing(problem: Problem) -> Found:
     """Take the best move until none gains."""
-    return Found(climb(problem.oracle(), problem.start, patience=0), is_dag=True)
+    return Found(climb(_oracle_of(problem), problem.start, patience=0), is_dag=True)
 
 
 def tabu_search(problem: Problem) -> Found:
     """Walk on past a local optimum, without undoing recent moves, and return the best graph."""
     patience = math.ceil(problem.settings.effort * max(30, 2 * problem.statistics.nodes))
-    return Found(climb(problem.oracle(), problem.start, patience), is_dag=True)
+    return Found(climb(_oracle_of(problem), problem.start, patience), is_dag=True)
+
+
+def _oracle_of(problem: Problem) -> Oracle:
+    """A variance is found anew in less time than it takes to fetch from a large cache."""
+    families = usual_families(problem.settings, problem.statistics.nodes)
+    is_cheap = problem.reads_only_variance and problem.scorer.compiled
+    return problem.oracle(min(families, _MOST_CHEAP_FAMILIES) if is_cheap else families)
 
 
 def climb(oracle: Oracle, start: FlagMatrix, patience: int, until: float = math.inf) -> FlagMatrix:
@@ -233,6 +250,8 @@ def _rescore(state: Climb, child: int) -> None:
     """Bring one node's parents and gains up to date with `edges`."""
     oracle, gains, parents = state.oracle, state.gains[child], state.parents[child]
     count = state.counts[child] = list_members(state.edges[child], parents)
+    options = state.options[state.first_options[child] : state.first_options[child + 1]]
+    foresee(oracle, child, parents, count, options)
     base = family_score(oracle, child, parents, count)
     for other in range(len(gains)):
         gains[other] = -math.inf

@@ -1,10 +1,14 @@
 """Running the independent parts of a search at once. Their number never changes a result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 from lsfe.cores import available_cores
 
+Result = TypeVar("Result")
+
+_LEAST_CELLS = 1_000_000
 _single = False
 
 
@@ -36,5 +40,17 @@ def at_once(calls: Sequence[Callable[[], object]], threads: int) -> None:
                 call()
             else:
                 future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def mapped(function: Callable[[Any], Result], items: Iterable[Any], cells: int) -> Iterator[Result]:
+    """As `map`, but on all cores if it is for a table of many cells. Each call should be brief."""
+    if cells < _LEAST_CELLS or thread_count() == 1:
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(thread_count())
+    try:
+        yield from pool.map(function, items)
     finally:
         pool.shutdown(cancel_futures=True)

@@ -29,7 +29,8 @@ class Counter(Structure):
     `masks[starts[d] : starts[d + 1]]` hold the rows of each cell in the table of `masked[: d + 1]`,
     which is the child and then d parents; `sizes` counts them. The child varies fastest.
     The last family's `tallies` cover `span` configurations; if it was counted `by_rows`, `cells`
-    has each row's.
+    has each row's. Only the first `count` of `parents` were counted: one level splits no rows.
+    `building_price` weighs the work that depends on what was counted before.
     """
 
     partition: Partition
@@ -41,6 +42,9 @@ class Counter(Structure):
     starts: Integers
     cells: Indices
     tallies: Indices
+    parents: Integers
+    building_price: float
+    count: int = 0
     mask_depth: int = 0
     span: int = 0
     by_rows: int = 0
@@ -67,22 +71,31 @@ def new_workspace(statistics: Statistics, max_parents: int, kept: Flags | None) 
         starts=np.zeros(max_parents + 2, np.int64),
         cells=np.empty(rows, np.uint32),
         tallies=np.empty(max(max_cells(statistics), _MAX_MASKS * 32), np.uint32),
+        parents=np.empty(max_parents + 1, np.int64),
+        # Aides share out the families of other tables, and must all meter one alike.
+        building_price=float(statistics.dataset.kind == "discrete"),
     )
 
 
 @Callback
 def measure(counter: Counter, family: Family, slot: int) -> float:
     """Fill in the family's counts. Returns the work, or -1 if the table would be too large."""
-    levels, count = counter.partition.levels, family.parent_count
+    levels, count = counter.partition.levels, 0
     width = levels[family.child]
     configurations, masks, last_masks = 1.0, float(width), float(width)
     has_bits = counter.first_bits[family.child] >= 0
-    for index in range(count):
+    for index in range(family.parent_count):
         parent = family.parents[index]
+        # The last stays, so that the one before it is kept built.
+        if levels[parent] == 1 and index + 1 < family.parent_count:
+            continue
         has_bits &= counter.first_bits[parent] >= 0
         last_masks = configurations * width
-        masks += last_masks if index else 0.0
+        masks += last_masks if count else 0.0
         configurations *= levels[parent]
+        counter.parents[count] = parent
+        count += 1
+    counter.count = count
     if min(configurations, family.rows) * width > len(family.table):
         return -1.0
     family.configurations, family.width = configurations, width
@@ -92,7 +105,7 @@ def measure(counter: Counter, family: Family, slot: int) -> float:
     if counter.by_rows:
         work, span = _tally_rows(counter, family)
     else:
-        work += _tally_bits(counter, family)
+        work += counter.building_price * _tally_bits(counter, family)
         span = int(configurations)
     counter.span = span
     tallies, table, height = counter.tallies, family.table, 0
@@ -141,12 +154,12 @@ def list_parent_levels(counter: Counter, family: Family, slot: int) -> float:
 
 @helper
 def _tally_bits(counter: Counter, family: Family) -> float:
-    count = family.parent_count
+    count = counter.count
     depth = max(count, 1)
     work = _build_masks(counter, family, depth)
     start = counter.starts[depth - 1]
     cells = counter.starts[depth] - start
-    last = family.parents[count - 1] if count else family.child
+    last = counter.parents[count - 1] if count else family.child
     others = counter.partition.levels[last] - 1 if count else 0
     masks, bits, tallies = counter.masks, counter.bits, counter.tallies
     first = counter.first_bits[last]
@@ -165,7 +178,7 @@ def _build_masks(counter: Counter, family: Family, depths: int) -> float:
     masks, bits, starts = counter.masks, counter.bits, counter.starts
     built = 0
     for depth in range(depths):
-        node = family.parents[depth - 1] if depth else family.child
+        node = counter.parents[depth - 1] if depth else family.child
         if depth < counter.mask_depth and counter.masked[depth] == node:
             continue
         target = starts[depth]
@@ -186,15 +199,15 @@ def _build_masks(counter: Counter, family: Family, depths: int) -> float:
 @helper
 def _tally_rows(counter: Counter, family: Family) -> tuple[float, int]:
     """Returns the work, and how many configurations the tallies span."""
-    partition, count, width = counter.partition, family.parent_count, family.width
+    partition, count, width = counter.partition, counter.count, family.width
     cells, tallies, child = counter.cells, counter.tallies, partition.codes[family.child]
     depth = max(count - 1, 0)
-    work = split_by(partition, family.parents, depth)
-    last = family.parents[depth] if count else family.child
+    work = split_by(partition, counter.parents, depth)
+    last = counter.parents[depth] if count else family.child
     stride = partition.spans[depth] if count else 0
     span = max(stride * partition.levels[last], 1)
     if span * width > min(4 * family.rows, len(tallies)):
-        work += split_by(partition, family.parents, count)
+        work += split_by(partition, counter.parents, count)
         depth, stride, span = count, 0, partition.spans[count]
     labels, codes = partition.labels[depth], partition.codes[last]
     for row in range(len(cells)):
@@ -203,4 +216,4 @@ def _tally_rows(counter: Counter, family: Family) -> tuple[float, int]:
         tallies[cell] = 0
     for row in range(len(cells)):
         tallies[cells[row]] += 1
-    return work + 0.5 * family.rows, span
+    return counter.building_price * work + 0.5 * family.rows, span

@@ -82,6 +82,17 @@ def call(_: Any, address: Any, values: Any) -> Any:
 
 
 @_intrinsic
+def fence(_: Any) -> Any:
+    """No read or write moves across this, so a loop that has it sees what other threads write."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.fence("seq_cst")
+        return context.get_dummy_value()
+
+    return types.none(), emit
+
+
+@_intrinsic
 def lowest_bit(_: Any, word: Any) -> Any:
     """The index of the lowest bit that is set in a word that is not zero."""
 

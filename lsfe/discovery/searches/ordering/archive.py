@@ -20,7 +20,7 @@ from lsfe.discovery.compiler.native.structure import (
     Integers,
     Structure,
 )
-from lsfe.discovery.oracle import Oracle, family_score
+from lsfe.discovery.oracle import Oracle, family_score, foresee
 from lsfe.discovery.searches.ordering.order import KEEP, RESET, WALK, Ordering, keep
 
 MAX_CANDIDATES = 63
@@ -46,6 +46,7 @@ class Archive(Structure):
     sizes: Integers
     open: Integers
     parents: Integers
+    toggled: Integers
     guide: Oracle
     screened: int
     trial: int = 0
@@ -69,6 +70,7 @@ def new_archive(oracle: Oracle, usable: FlagMatrix, guide: Oracle, screened: boo
         sizes=np.zeros(nodes, np.int64),
         open=np.zeros(nodes, np.int64),
         parents=np.empty(nodes + 1, np.int64),
+        toggled=np.empty(MAX_CANDIDATES, np.int64),
         guide=guide,
         screened=screened,
     )
@@ -157,16 +159,18 @@ def expand(archive: Archive, oracle: Oracle, node: int, place: int, permitted: i
     archive.tried[node, place] |= permitted
     parents, count = archive.parents, spell(archive, node, family, archive.parents)
     bar = family_score(archive.guide, node, parents, count) if archive.screened else 0.0
-    additions = toggles & ~family
+    additions, toggled, listed = toggles & ~family, archive.toggled, 0
     while additions:
-        bit = additions & -additions
-        additions ^= bit
-        parents[count] = archive.candidates[node, lowest_bit(bit)]
-        if archive.screened and family_score(archive.guide, node, parents, count + 1) <= bar:
-            continue
+        parents[count] = toggled[listed] = archive.candidates[node, lowest_bit(additions)]
+        additions &= additions - 1
+        if not archive.screened or family_score(archive.guide, node, parents, count + 1) > bar:
+            listed += 1
+    foresee(oracle, node, parents, count, toggled[:listed])
+    for index in range(listed):
+        parents[count] = toggled[index]
         value = family_score(oracle, node, parents, count + 1)
         if value > score + oracle.tolerance:
-            _insert(archive, oracle, node, family | bit, value)
+            _insert(archive, oracle, node, family | archive.bits[node, toggled[index]], value)
     removals = toggles & family
     while removals:
         consider(archive, oracle, node, family ^ (removals & -removals))

@@ -112,7 +112,7 @@ class FitnessSettings(Settings):
         le=MOST_WORLDS,
         description="The most that finalists meet. With 0, training picks.",
     )
-    test_worlds: Worlds = Field(400, description="The most on which it then meets the champion.")
+    test_worlds: Worlds = Field(800, description="The most on which it then meets the champion.")
     final_searches: tuple[str, ...] = Field(
         (), description="For the finalists and the test, if not `searches`."
     )

@@ -1,7 +1,7 @@
 """The end of a run: the finalists' round, and the challenger's test against the champion."""
 
 from collections import defaultdict
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,7 +20,17 @@ from lsfe_storage.models import Candidate, Ending
 
 # After each share of the test worlds: the gain is clear if luck would give it less often than the
 # first chance, and hopeless if more often than the second. An equal wins about one test in 40.
-LOOKS = ((0.25, 0.001, 0.6), (0.5, 0.005, 0.3), (1.0, 0.022, 0.0))
+LOOKS = {
+    1 / 8: (0.001, 0.8),
+    2 / 8: (0.003, 0.6),
+    3 / 8: (0.005, 0.45),
+    4 / 8: (0.006, 0.33),
+    5 / 8: (0.007, 0.23),
+    6 / 8: (0.008, 0.14),
+    7 / 8: (0.01, 0.07),
+    1: (0.013, 0.0),
+}
+VALIDATION_LOOKS = (1 / 4, 1 / 2, 1)
 FEWEST_WORLDS = 20
 
 Searches = Sequence[SearchSettings]
@@ -66,7 +76,7 @@ class _Final:
         context, ending, champion = self._context, self._ending, self._champion
         challenger = await self._challenger()
         # With a champion, BIC and the seeds decide nothing, so they get only the first look.
-        least = self._test[: _looks(len(self._test))[0][0]] if champion else self._test
+        least = next(iter(_looks(self._test, LOOKS).values())) if champion else self._test
         if challenger:
             ending.challenger = challenger.id
             await self._tune_alpha(challenger)
@@ -111,8 +121,7 @@ class _Final:
         """Those that may be the best, in order. They meet more worlds until one is left."""
         entrants = finalists
         losses: dict[int, Losses] = {}
-        for count, *_ in _looks(len(self._validation)):
-            worlds = self._validation[:count]
+        for worlds in _looks(self._validation, VALIDATION_LOOKS).values():
             found = await in_order(
                 self._losses(finalist, searches, "validation", worlds) for finalist in finalists
             )
@@ -147,8 +156,8 @@ class _Final:
 
     async def _duel(self, challenger: Candidate, champion: Candidate) -> None:
         """A paired sequential test, which stops once the gain is clear or hopeless."""
-        for count, clear, hopeless in _looks(len(self._test)):
-            worlds = self._test[:count]
+        for share, worlds in _looks(self._test, LOOKS).items():
+            clear, hopeless = LOOKS[share]
             theirs, ours = await in_order(
                 self._losses(each, self._searches, "test", worlds)
                 for each in (champion, challenger)
@@ -240,13 +249,13 @@ class _Final:
             raise _Disqualified from None
 
 
-def _looks(worlds: int) -> list[tuple[int, float, float]]:
-    """LOOKS, in numbers of worlds. A look at very few would settle nothing."""
-    return [
-        (round(share * worlds), clear, hopeless)
-        for share, clear, hopeless in LOOKS
-        if share == 1 or share * worlds >= FEWEST_WORLDS
-    ]
+def _looks(worlds: range, shares: Iterable[float]) -> dict[float, range]:
+    """The first worlds, by their share of all. A look at very few would settle nothing."""
+    return {
+        share: worlds[: round(share * len(worlds))]
+        for share in shares
+        if share == 1 or share * len(worlds) >= FEWEST_WORLDS
+    }
 
 
 def _by_family(

@@ -98,7 +98,7 @@ def with_extras(
         member
         for member in population[: (len(population) + 1) // 2]
         if member.generation == newest and member.operator != "tuning"
-        if parse_score(member.code).constants
+        if parse_score(member.code).tunable
     ]
     tuning = [Order("tuning", (promising[0],))] if promising and config.tuning.steps else []
     repairs = [Order("repair", after=slot) for slot, order in enumerate(orders) if not order.seed]

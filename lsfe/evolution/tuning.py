@@ -30,7 +30,7 @@ async def tuned_score(
             return np.concatenate([await objective([one], worlds) for one in variants])
 
     tuning = context.config.tuning
-    return score.with_constants(await minimise(tuning, objective, score.constants, worlds, random))
+    return score.with_constants(await minimise(tuning, objective, score.tunable, worlds, random))
 
 
 async def tuned_alpha(

@@ -51,6 +51,13 @@ class Score:
         nodes = ast.walk(ast.parse(self.source))
         return sum(isinstance(node, ast.stmt | ast.expr) for node in nodes)
 
+    @property
+    def tunable(self) -> dict[str, float]:
+        """Its constants, less those that it names in quotes for `table_values` to replace."""
+        nodes = ast.walk(ast.parse(self.source)) if "table_values" in self.hooks else ()
+        quoted = {node.value for node in nodes if isinstance(node, ast.Constant)}
+        return {name: value for name, value in self.constants.items() if name not in quoted}
+
     def require_kind(self, kind: Kind) -> None:
         """Raise ScoreError unless the score can read data of this kind. A mixed score reads any."""
         if self.kind not in (None, "mixed", kind):

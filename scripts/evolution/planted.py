@@ -31,7 +31,7 @@ EQUALS = 20
 COMPILING, GUARDS = 1.0, 3.0
 SIZES = {
     "default": {},
-    "for small gains": {"stages": [80, 160, 320], "validation_worlds": 200, "test_worlds": 800},
+    "for small gains": {"stages": [64, 128, 256], "keep": 0.5, "validation_worlds": 400, "test_worlds": 1120},
 }
 
 

@@ -84,9 +84,9 @@ def _child(operator: Operator, parents: dict[str, Terms], grower: Grower) -> str
 def _with_other_constants(code: str, terms: Terms, grower: Grower) -> str:
     """The parent's own text if it has constants; else a form of it that has some."""
     score = parse_score(code)
-    if not score.constants:
+    if not score.tunable:
         score = parse_score(write_score(terms))
-    if not score.constants:
+    if not score.tunable:
         return write_score([*terms, grower.grow("STRUCTURE")])
-    child = score.with_constants(operators.nudged(score.constants, grower.random))
+    child = score.with_constants(operators.nudged(score.tunable, grower.random))
     return child.source.rstrip() + "\n"

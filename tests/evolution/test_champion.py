@@ -5,12 +5,14 @@ import zlib
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from scipy.special import ndtr
 
 import lsfe
 from lsfe.checks.findings import Finding
 from lsfe.cli import main
 from lsfe.errors import ClusterError, InputError, ScoreError
 from lsfe.evaluation.tasks import Answer, Check, Probe, Trial, WorldResult
+from lsfe.evolution.ending import LOOKS
 from tests.runner import outcome, tiny
 
 
@@ -89,6 +91,15 @@ def test_an_equal_is_seldom_said_to_be_better(run_with, tmp_path):
         for n in range(1, 9)
     ]
     assert sum(gains) <= 1
+
+
+def test_an_equal_passes_the_looks_together_once_in_40():
+    shares = np.array(list(LOOKS))
+    steps = np.random.default_rng(0).normal(size=(100_000, len(shares)))
+    lucks = ndtr((steps * np.sqrt(np.diff(shares, prepend=0))).cumsum(axis=1) / np.sqrt(shares))
+    clear, hopeless = np.transpose(list(LOOKS.values()))
+    last = np.argmax((lucks < clear) | (lucks > hopeless), axis=1)
+    assert (lucks < clear)[np.arange(len(last)), last].mean() == pytest.approx(0.025, abs=0.002)
 
 
 def test_a_score_that_fails_the_guards_is_not_the_best_unless_they_are_off(run_with, tmp_path):

@@ -193,6 +193,23 @@ def test_parameter_mutation_changes_only_constants():
     assert child.with_constants({"penalty": 0.5}).source.strip() == BIC.strip()
 
 
+def test_parameter_mutation_leaves_the_constants_that_the_table_replaces():
+    parent = resolve_score("evolved", "mixed")
+    changed = set()
+    for seed in range(40):
+        child = parse_score(child_of("parameter-mutation", "mixed", [parent.source], seed))
+        changed |= {name for name, _ in child.constants.items() - parent.constants.items()}
+    assert "edge_cost" in changed
+    assert changed.isdisjoint({"category_share", "connected", "signal", "sparsity"})
+
+
+def test_structural_mutation_keeps_a_cost():
+    parent = resolve_score("evolved", "discrete").source
+    for seed in range(40):
+        child = child_of("structural-mutation", "discrete", [parent], seed)
+        assert ", less " in parse_score(child).idea
+
+
 def test_the_idea_names_the_inherited_parts_and_the_new():
     ideas = {
         parse_score(child_of("structural-mutation", "discrete", [BIC], seed)).idea

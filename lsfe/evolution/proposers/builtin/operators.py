@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 
 from lsfe.evolution.proposers.builtin.derivation import Derivation, Grower, Terms, nodes_of, rounded
-from lsfe.evolution.proposers.builtin.grammar import FITS
+from lsfe.evolution.proposers.builtin.grammar import COSTS, FITS
 from lsfe.evolution.proposers.builtin.grammar.rule import Rule
 
 _EXTRAS = ("STRUCTURE", "SHAPE")
@@ -122,9 +122,11 @@ def _add_term(terms: Terms, grower: Grower) -> Terms:
 
 def _drop_term(terms: Terms, grower: Grower) -> Terms:
     """The rest is nudged too, as it would otherwise often be the parent's own parent."""
-    if len(terms) == 1:
+    costs = [term for term in terms if term.symbol in COSTS]
+    # Without any cost a score joins everything.
+    if not (spare := [term for term in terms[1:] if costs != [term]]):
         return _add_term(terms, grower)
-    dropped = grower.random.choice(terms[1:])
+    dropped = grower.random.choice(spare)
     return [_blended(term, {}, grower.random) for term in terms if term is not dropped]
 
 

@@ -30,6 +30,7 @@ DOMAINS = {
     "ratings": 'preset = "ratings"',
     "counts": 'preset = "counts"',
     "short": 'preset = "short"',
+    "short-measurements": 'preset = "short"\ndata = "continuous"',
     "like-sachs": f"like = '{SHARED / 'real' / 'sachs.tsv'}'",
 }
 

@@ -10,7 +10,9 @@ import click
 
 from lsfe.cli._options import SEARCH_KEYS, search_options, take_table_options
 from lsfe.cli._output import tell
+from lsfe.cli._sandboxes import start_sandboxes
 from lsfe.cli._worlds import chosen_config, world_options
+from lsfe.cores import evaluating_threads
 from lsfe.errors import InputError, ScoreError
 
 if TYPE_CHECKING:
@@ -72,6 +74,7 @@ def command(
     lsfe evaluate bic evolved --like data.csv
     lsfe evaluate bic evolved --table data.csv --truth graph.csv
     """
+    start_sandboxes(scores, searches, 1 if table else evaluating_threads(count or DEFAULT_WORLDS))
     from lsfe.config import load_config
     from lsfe.config.tables import WarmSearch
     from lsfe.discovery.searches.settings import notes_on_unread

@@ -1,6 +1,5 @@
 """`lsfe learn`: a graph from a table."""
 
-import contextlib
 import signal
 import sys
 import time
@@ -12,8 +11,9 @@ import click
 
 from lsfe.cli._options import kind_option, search_options, table_options
 from lsfe.cli._output import tell
-from lsfe.discovery.searches.registry import PLAIN_SEARCHES, SEARCHES
-from lsfe.errors import InputError, LsfeError, ScoreError
+from lsfe.cli._sandboxes import start_sandboxes
+from lsfe.discovery.searches.registry import PLAIN_SEARCHES
+from lsfe.errors import InputError, ScoreError
 
 PROGRESS_SECONDS = 10
 
@@ -122,19 +122,11 @@ def _start_other_processes(score: str, search: str) -> None:
     """They take as long to load as this one does, so all load at once."""
     from lsfe.discovery.compiler.native.cache_folder import has_entries
 
-    keep = click.get_current_context().with_resource
     if search == "iterated" and not has_entries():
         from lsfe.discovery.compiler.ahead import starting_compilers
 
-        keep(starting_compilers())
-    # Its constants may follow a colon. Whatever is wrong with it is reported later.
-    with contextlib.suppress(LsfeError, OSError):
-        if search in SEARCHES and any(Path(n).is_file() for n in (score, score.rpartition(":")[0])):
-            from lsfe.confined.engine import starting_early
-            from lsfe.scores.catalogue import kinds_of
-
-            kinds = kinds_of(score)
-            keep(starting_early(kinds if len(kinds) == 1 else ["mixed"], [search]))
+        click.get_current_context().with_resource(starting_compilers())
+    start_sandboxes([score], [search])
 
 
 def _progress_display() -> Callable[[int, int], None]:

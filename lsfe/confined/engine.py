@@ -90,6 +90,10 @@ class ConfinedEngine:
     def __contains__(self, key: str) -> bool:
         return key in self._datasets
 
+    def has_code_of(self, score: Score) -> bool:
+        """Whether a search with this text has been compiled, and has come to its end."""
+        return bool(self._machine_code.get(shape_of(score)))
+
     def search(
         self,
         score: Score,
@@ -164,6 +168,9 @@ class ConfinedEngine:
         with translated_faults():
             modules = imports_of(score.source)
             self._running().prepare("get_ready", modules, score.statistics, jobs, warm)
+            # Elsewhere the parent forks for helpers too, and those are not shown the score.
+            if self._few_scores and not score.trusted:
+                self._sandbox.prepare("check", score.source)
 
     def _compile_helper(self, score: Score, *arguments: Any) -> ForkResult:
         """The fork is not shown the score, whose other text has no say in a helper's code."""
@@ -201,10 +208,12 @@ class ConfinedEngine:
 
 
 @contextmanager
-def starting_early(kinds: Sequence[Kind], searches: Sequence[str]) -> Iterator[None]:
-    """Start a sandbox for the first engine that is made in this block, while other work goes on."""
+def starting_early(
+    kinds: Sequence[Kind], searches: Sequence[str], count: int = 1
+) -> Iterator[None]:
+    """Start sandboxes for the first engines of this block, while other work goes on."""
     with suppress(Breakdown):
-        if can_fork():
+        for _ in range(count if can_fork() else 0):
             _started_early.append(_new_sandbox(kinds, searches))
     try:
         yield

@@ -30,7 +30,7 @@ from lsfe.errors import LsfeError
 from lsfe.scores import function_of
 from lsfe.scores.form import Score
 from lsfe.scores.statistics import sources_of
-from lsfe_sandbox import Misbehaviour, line_of, load, plain_text, step_done
+from lsfe_sandbox import Misbehaviour, imports_of, line_of, load, plain_text, step_done
 
 
 class Service:
@@ -81,6 +81,10 @@ class Service:
                 discovery.warm_compiler(self._kinds)
                 self._compiler_is_warm = True
             self._has_compiled = True
+
+    def check(self, source: str) -> None:
+        """Spare each fork the policy's check of this text. None of the text is run."""
+        imports_of(source)
 
     def search(
         self,

@@ -11,6 +11,7 @@ from queue import SimpleQueue
 import numpy as np
 
 from lsfe.checks.guards import invented_edges
+from lsfe.cores import evaluating_threads
 from lsfe.dataset import Dataset
 from lsfe.discovery import SEARCHES, Found, SearchSettings
 from lsfe.discovery.pipeline import orient, prepare_table
@@ -26,7 +27,6 @@ from lsfe.graphs import (
     marks_of,
     wrong_marks,
 )
-from lsfe.learning.bootstrap import available_cores
 from lsfe.learning.finders import Finder, SearchRequest, finders_for
 from lsfe.learning.learner import DEFAULT_SCORE, chosen_score
 from lsfe.learning.result import LearnedGraph
@@ -47,7 +47,6 @@ _COUNTED = (
     "true_adjacency_rate",
     "false_adjacency_rate",
 )
-MOST_THREADS = 8
 
 Measures = dict[str, float]
 Orientation = Callable[[Dataset, Found, SearchRequest], Graph | Marks]
@@ -213,7 +212,7 @@ def _meet(
         finally:
             idle.put(find)
 
-    threads = min(available_cores(), MOST_THREADS, len(indices))
+    threads = evaluating_threads(len(indices))
     with finders_for(request, largest.dataset, threads) as finders:
         for finder in finders:
             idle.put(finder)

@@ -177,7 +177,7 @@ class _Confined:
         engine, score, key = self._engine, self._request.score, self._job.key
         is_first = key not in engine
         engine.share(key, dataset)
-        if is_first:
+        if is_first and not engine.has_code_of(score):
             # A score that never returns is better stopped now than after a whole search's time.
             engine.probe(score, key, [(0, [])])
         seconds = generous_seconds(self._request.settings, dataset.nodes, dataset.rows)

@@ -17,7 +17,6 @@ from lsfe.dataset import Dataset
 from lsfe.discovery.statistics.features import MOST_INDICATORS, Floats, block_of, ranking_of
 from lsfe.graphs.edges import Measures
 from lsfe.graphs.marks import ARROW, NONE, Marks
-from lsfe.scores.mixed.evolved import column_features
 
 MOST_ROWS = 50_000
 MOST_CELLS = 20_000_000
@@ -113,6 +112,9 @@ class _Fits:
 
     def _new_block(self, column: int) -> tuple[Floats, Floats]:
         """The main features, and the curves."""
+        # Imported late, since it loads SciPy.
+        from lsfe.scores.mixed.evolved import column_features
+
         values, column_type = self._dataset.values[:, column], self._dataset.types[column]
         if column_type != "category":
             values, column_type = self._ranking(column)[1], "ordered"

@@ -19,6 +19,9 @@ from lsfe.scores.form import Score, parse_score
 
 MAX_FILE_BYTES = 1_000_000
 
+# An evaluation asks for its file again on every world.
+_parsed = functools.lru_cache(maxsize=8)(parse_score)
+
 
 def shipped_names(kind: Kind) -> tuple[str, ...]:
     return tuple(_files(kind))
@@ -35,7 +38,7 @@ def resolve_score(spec: str | os.PathLike[str], kind: Kind) -> Score:
     if isinstance(spec, str) and name.lower() in _files(home):
         score = _shipped(home, name.lower(), settings)
     else:
-        score = _with_settings(parse_score(_read(name, kind)), settings)
+        score = _with_settings(_parsed(_read(name, kind)), settings)
     score.require_kind(kind)
     return score
 
@@ -45,7 +48,7 @@ def kinds_of(spec: str | os.PathLike[str]) -> list[Kind]:
     name, kinds = _split(spec)[0], get_args(Kind)
     if isinstance(spec, str) and (own := [kind for kind in kinds if name.lower() in _files(kind)]):
         return own
-    kind = parse_score(_read(name, "mixed")).kind if Path(name).is_file() else None
+    kind = _parsed(_read(name, "mixed")).kind if Path(name).is_file() else None
     return [each for each in kinds if kind in (None, "mixed", each)]
 
 

@@ -58,7 +58,7 @@ def test_the_text_shows_the_same_figures():
 
 def test_the_seed_decides_and_the_cores_do_not(monkeypatch):
     first, other = (evaluate(f"{SMALL} --seed {seed}")["results"][0] for seed in (0, 1))
-    monkeypatch.setattr(comparison, "available_cores", lambda: 1)
+    monkeypatch.setattr(comparison, "evaluating_threads", lambda _: 1)
     assert evaluate(SMALL)["results"][0]["per_world"] == first["per_world"] != other["per_world"]
 
 
@@ -102,7 +102,7 @@ def test_a_table_is_judged_as_learn_finds_it():
 
 
 def test_score_files_run_confined_and_one_failure_loses_no_other_result(tmp_path, monkeypatch):
-    monkeypatch.setattr(comparison, "available_cores", lambda: 1)
+    monkeypatch.setattr(comparison, "evaluating_threads", lambda _: 1)
     (tmp_path / "copy.py").write_text(resolve_score("k2", "discrete").source)
     (tmp_path / "bad.py").write_text("def score(rows):\n    return math.nan")
     result = lsfe(f"evaluate bad.py k2 copy.py --search hc --json {SMALL}")

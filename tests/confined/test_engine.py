@@ -198,6 +198,6 @@ def test_a_sandbox_that_started_early_serves_one_engine_of_any_kind_or_is_closed
             engine.share("chain", chain)
             assert children() - before == {early}
             assert np.array_equal(graph_of(engine, FILE), directly(chain, BIC))
-    with starting_early(["discrete"], ["hc"]):
-        assert children() - before
+    with starting_early(["discrete"], ["hc"], count=2):
+        assert len(children() - before) == 2
     assert not children() - before

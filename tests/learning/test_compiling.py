@@ -28,11 +28,12 @@ def table():
 def test_a_score_file_is_compiled_once_for_all_processes_and_constants(
     table, tmp_path, monkeypatch
 ):
-    path, payloads = tmp_path / "score.py", []
+    path, methods, payloads = tmp_path / "score.py", [], []
     run = ConfinedEngine._run
 
     def recorded(self, method, *arguments, **options):
         reply = run(self, method, *arguments, **options)
+        methods.append(method)
         payloads.extend([reply.payload] * (method == "search"))
         return reply
 
@@ -45,6 +46,7 @@ def test_a_score_file_is_compiled_once_for_all_processes_and_constants(
     for entry in set(cache_directory().glob("confined-*")) - before:
         entry.unlink()
     assert [bool(payload.split(b"\n", 3)[3]) for payload in payloads] == [True, False]
+    assert methods == ["probe", "search", "search"]
 
 
 def test_a_note_says_why_a_score_was_not_compiled(table, tmp_path):

@@ -168,12 +168,11 @@ class ConfinedEngine:
         with translated_faults():
             modules = imports_of(score.source)
             self._running().prepare("get_ready", modules, score.statistics, jobs, warm)
-            # Elsewhere the parent forks for helpers too, and those are not shown the score.
-            if self._few_scores and not score.trusted:
+            if not score.trusted:
                 self._sandbox.prepare("check", score.source)
 
     def _compile_helper(self, score: Score, *arguments: Any) -> ForkResult:
-        """The fork is not shown the score, whose other text has no say in a helper's code."""
+        """The fork runs none of the score's other text, which so has no say in a helper's code."""
         limits = replace(self._limits, cpu_seconds=_HELPER_SECONDS)
         with translated_faults():
             return self._sandbox.run(

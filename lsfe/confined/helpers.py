@@ -1,7 +1,7 @@
 """Sharing the machine code of helper functions among scores, since a child has its parent's.
 
 A score's own fork may forge anything, so its code serves no other score. A helper that comes a
-second time is compiled in a fork that is shown only that helper's text, and the code is kept under
+second time is compiled in a fork that runs only that helper's text, and the code is kept under
 that text. Whatever could have tampered with the code is therefore part of each score that loads it.
 """
 

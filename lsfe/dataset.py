@@ -26,9 +26,10 @@ class Dataset:
     `missing` marks the empty cells, which hold any of their column's values, and `intervened`
     those that an experiment set. Rows with the same number in `units` come from one unit.
 
-    The preparation adds two findings, which only block regressions heed. In a `linear` table no
+    The preparation adds three findings, which only block regressions heed. In a `linear` table no
     column gets curves. `slack` is the squared partial correlation that is typically left between
-    columns which no edge joins.
+    columns which no edge joins. The columns `in_sums`, such as a total and its parts, have their
+    values as their main feature.
     """
 
     values: NDArray[Any]
@@ -38,12 +39,13 @@ class Dataset:
     units: NDArray[np.integer] | None = None
     linear: bool = False
     slack: float = 0.0
+    in_sums: NDArray[np.bool_] | None = None
 
     def __post_init__(self) -> None:
         if not self.types:
             usual = "measurement" if self.values.dtype.kind == "f" else "category"
             object.__setattr__(self, "types", (usual,) * self.nodes)
-        for name in ("missing", "intervened"):
+        for name in ("missing", "intervened", "in_sums"):
             if (cells := getattr(self, name)) is not None and not cells.any():
                 object.__setattr__(self, name, None)
 
@@ -82,6 +84,7 @@ class Dataset:
             missing=None if self.missing is None else part(self.missing),
             intervened=None if self.intervened is None else part(self.intervened),
             units=self.units if self.units is None or down is None else self.units[down],
+            in_sums=None if self.in_sums is None else self.in_sums[across],
         )
 
 

@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from lsfe.dataset import Kind
 from lsfe.discovery.compiler.binding import Scorer
 from lsfe.discovery.statistics.table import Statistics
 from lsfe.errors import ScoreError
+from lsfe.scores import function_of, resolve_score
 
 
 def look_at_table(
@@ -29,8 +31,16 @@ def look_at_table(
             levels[np.not_equal(statistics.dataset.types, "category")] = 0
             statistics.table_values[hook] = _numbers(hook(statistics.raw, levels))
         values = scorer.constants(values | statistics.table_values[hook])
-    maker = hooks.get("column_features")
-    return statistics.with_features(maker, shipped=scorer.score.trusted), values
+    maker, dataset = hooks.get("column_features"), statistics.dataset
+    if maker and dataset.linear and dataset.kind == "continuous":
+        # All that this table keeps of the default's features is the values, which need no ranks.
+        maker = None if namespace["column_features"] is default_features("continuous") else maker
+    return statistics.with_features(maker), values
+
+
+def default_features(kind: Kind) -> Any:
+    """The default score's `column_features`."""
+    return function_of(resolve_score("evolved", kind)).__globals__["column_features"]
 
 
 @functools.lru_cache(maxsize=8)

@@ -24,6 +24,7 @@ from lsfe.discovery.preparation.pilots import default_pilot
 from lsfe.discovery.preparation.repeats import drop_copies
 from lsfe.discovery.preparation.scales import settle_scales
 from lsfe.discovery.preparation.slack import with_slack
+from lsfe.discovery.preparation.sums import with_sums
 from lsfe.discovery.preparation.units import thin_units
 from lsfe.discovery.statistics.table import prepare
 from lsfe.graphs import Graph
@@ -116,7 +117,10 @@ def _for_kind(
         keeps_numbers = numbers_are_sizes or kind != "mixed"
         before = dataset.types
         dataset = filled(dataset, settle_scales if keeps_numbers else _settle_types, seed)
-        dataset = with_slack(dataset) if kind == "mixed" else replace(dataset, types=before)
+        if kind == "mixed":
+            dataset = with_slack(with_sums(dataset))
+        else:
+            dataset = replace(dataset, types=before)
     if given.missing is not None:
         notes.append(
             f"Used every row: {empty_cells(given, names)} got values that fit the rest of the row."
@@ -141,12 +145,13 @@ def related_pairs(dataset: Dataset, seed: int, *, emptiness_counts: bool) -> Gra
     gaps = dataset.missing[:, incomplete]
     # The gaps join the table only once it is filled: a cell's value cannot follow from its own gap.
     whole = _for_kind(dataset, kind if kind == "discrete" else "mixed", seed).dataset
-    intervened = whole.intervened
+    intervened, in_sums = whole.intervened, whole.in_sums
     both = replace(
         whole,
         values=np.hstack([whole.values, gaps]),
         types=whole.types + Dataset(gaps).types,
         intervened=None if intervened is None else np.hstack([intervened, np.zeros_like(gaps)]),
+        in_sums=None if in_sums is None else np.pad(in_sums, (0, len(incomplete))),
     )
     graph = default_pilot(prepare(both), effort=1)
     adjacent, nodes = graph | graph.T, dataset.nodes

@@ -73,6 +73,8 @@ class TableTwin:
                 trusted = column_type == "measurement"
                 made = self._column_features(made[0], *_ranked(column), trusted)
             features = _orthonormal(np.array(made, np.float64, ndmin=2))
+            if self.rows - np.unique(column, return_counts=True)[1].max() < 3:
+                features = features[:0]
             blocks.append((features[:1], features[1 : 1 if self.linear else None]))
         return blocks
 

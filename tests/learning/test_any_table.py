@@ -10,6 +10,7 @@ from lsfe.discovery import SEARCHES
 from lsfe.discovery.pipeline import prepare_table
 from lsfe.discovery.preparation import orders
 from lsfe.discovery.preparation.scales import settle_scales
+from lsfe.discovery.preparation.sums import with_sums
 from lsfe.tables import encode, read_table
 
 TRUE = {("a", "c", "->"), ("b", "c", "->"), ("c", "d", "->")}
@@ -182,6 +183,65 @@ def test_long_codes_that_are_declared_continuous_are_not_binned():
     result = lsfe.learn(long_codes(), kind="continuous", on_note=lambda _: None)
     assert result.kind == "continuous"
     assert not any("bins" in note for note in result.notes)
+
+
+def test_codes_in_a_sorted_list_of_names_are_counted():
+    """Neighbouring pages are somewhat alike, so their order is not refuted outright."""
+    random, frame = np.random.default_rng(0), pd.DataFrame()
+    for visit in range(4):
+        pages = frame[f"page{visit}"] = random.integers(30, size=3000)
+        slowness = np.linspace(-1, 1, 30) + 0.5 * np.cos(2.4 * np.arange(30))
+        frame[f"slow{visit}"] = slowness[pages] + 0.5 * random.normal(size=3000) > 0
+    assert lsfe.learn(frame, on_note=lambda _: None).kind == "discrete"
+    assert lsfe.learn(frame.iloc[:, :2], on_note=lambda _: None).kind == "mixed"
+
+
+def test_ratings_that_follow_words_keep_their_order():
+    random, frame = np.random.default_rng(0), pd.DataFrame()
+    groups = random.integers(5, size=(4, 1500))
+    for place in range(4):
+        frame[f"group{place}"] = np.array(list("pqrst"))[groups[place]]
+        effects = np.array([0.0, 1.0, -1.0, 1.0, 0.0])[groups[[place, place - 1]]].sum(axis=0)
+        frame[f"rating{place}"] = np.digitize(effects + random.normal(size=1500), [-1, 0, 1, 2])
+    assert orders.has_ratings(encode(frame).dataset)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("draw", ["normal", "lognormal", "poisson"])
+def test_a_total_is_joined_to_its_parts_and_to_nothing_else(draw, seed):
+    random = np.random.default_rng([seed, 1])
+    parts = getattr(random, draw)(2, size=(1500, 3))
+    frame = mixed(seed).assign(x=parts[:, 0], y=parts[:, 1], z=parts[:, 2], total=parts.sum(axis=1))
+    assert edges(frame) == TRUE | {(part, "total", "->") for part in "xyz"}
+
+
+def test_only_the_columns_of_a_formula_are_in_sums():
+    random = np.random.default_rng(0)
+    x, y, free, stray, other, twin = random.lognormal(size=(6, 500))
+    flag, stray[0], other[0] = random.integers(2, size=500), 1e6, 1e6
+    values = np.c_[x, y, flag, (x - 2 * y + flag).round(1), free, stray, other, twin, 3 * twin]
+    types = ("ordered",) * 2 + ("category",) + ("ordered",) * 6
+    found = with_sums(Dataset(values, types))
+    assert np.flatnonzero(found.in_sums).tolist() == [0, 1, 3]
+    assert found.select(columns=[4, 3]).in_sums.tolist() == [False, True]
+
+
+def test_unrelated_columns_stay_apart_from_a_connected_block():
+    invented = 0
+    for seed in range(20):
+        values = np.random.default_rng(seed).normal(size=(150, 24))
+        values[:, 1:19] += 0.7 * values[:, :1]
+        frame = pd.DataFrame(values).assign(word=np.where(values[:, 1] > 0, "up", "down"))
+        graph = lsfe.learn(frame, effort=0.05, on_note=lambda _: None).graph
+        invented += (graph | graph.T)[19:24].sum()
+    assert invented / 20 <= 0.25
+
+
+def test_numbers_that_vary_in_two_rows_get_no_edge():
+    frame = mixed(0, rows=300).assign(x=5.0)
+    frame.loc[:1, "x"] = [1.5, 9.5]
+    frame["z"] = np.random.default_rng(1).normal(size=300) + 20 * (frame["x"] - 5)
+    assert not any("x" in pair for pair in pairs(edges(frame)))
 
 
 def test_sachs_table_is_found_cluttered(shared_data):

@@ -1,5 +1,6 @@
 """Whether a column's few numbers are steps on a scale, or only the names of its levels."""
 
+import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from lsfe.discovery.preparation.pilots import excerpt, linear_pilot, shipped
 from lsfe.discovery.searches.settings import SearchSettings
 from lsfe.discovery.statistics.features import Floats, indicators, orthonormal, ranking_of, waves_of
 from lsfe.discovery.statistics.table import prepare
+from lsfe.graphs import Graph
 
 MOST_CODES = 100
 _FEW_LEVELS = 7
@@ -19,15 +21,20 @@ _PARTNERS = 4
 _MOST_PRODUCTS = 1e10
 # What its order must carry of a column's dependence: in a line if it has few levels, or in a curve.
 _LEAST_LINEAR_SHARE, _LEAST_SMOOTH_SHARE = 0.75, 0.45
+_USUAL_SHARE, _FEWEST_ROUGH, _ROUGH_PART = 0.9, 4, 0.8
 _LEAST_RATINGS = 0.3
 _MOST_COMPARED_NODES = 60
 
 
 class Orders(NamedTuple):
-    """The columns whose order the other columns bear out, and those whose order they refute."""
+    """The columns whose order the other columns bear out, and those whose order they refute.
+
+    The order of a `rough` column, borne out or not, carries less than a scale's usually does.
+    """
 
     supported: list[int]
     refuted: list[int]
+    rough: list[int]
 
 
 def judge_orders(dataset: Dataset) -> Orders:
@@ -42,7 +49,7 @@ def judge_orders(dataset: Dataset) -> Orders:
         for column, size in enumerate(sizes)
         if dataset.types[column] != "category" and 3 <= size <= min(MOST_CODES, dataset.rows / 4)
     ]
-    orders = Orders([], [])
+    orders = Orders([], [], [])
     if not doubtful:
         return orders
     products = sum(sizes[column] for column in doubtful) * 4 * dataset.nodes
@@ -68,10 +75,13 @@ def judge_orders(dataset: Dataset) -> Orders:
             if part.size and _largest(part) > (np.sqrt(part.shape).sum() + 2) ** 2:
                 best += _beyond_chance(part)
                 kept += _beyond_chance(own @ smooth[partner].T / np.sqrt(dataset.rows))
+        falls_short = best - kept > 6 + 3 * np.sqrt(len(levels))
         if kept >= best * (_LEAST_LINEAR_SHARE if few else _LEAST_SMOOTH_SHARE) > 0:
             orders.supported.append(column)
-        elif best - kept > 6 + 3 * np.sqrt(len(levels)):
+        elif falls_short:
             orders.refuted.append(column)
+        if falls_short and kept < _USUAL_SHARE * best:
+            orders.rough.append(column)
     return orders
 
 
@@ -93,8 +103,10 @@ def with_long_codes(dataset: Dataset) -> Dataset:
     sample = excerpt(dataset) if measured else dataset
     if not measured or any(len(np.unique(sample.values[:, c])) > MOST_CODES for c in measured):
         return dataset
-    supported, refuted = (set(measured) & set(each) for each in judge_orders(sample))
+    supported, refuted, rough = (set(measured) & set(each) for each in judge_orders(sample))
     are_codes = not supported and 2 * len(refuted) >= len(measured)
+    # A threshold makes one scale rough, but hardly all. Codes in a sorted list of names are so.
+    are_codes |= len(rough) >= max(_FEWEST_ROUGH, _ROUGH_PART * len(measured))
     return as_categories(dataset, measured) if are_codes else dataset
 
 
@@ -113,24 +125,29 @@ def has_ratings(dataset: Dataset) -> bool:
         _smooth_features(column, each == "category")[: None if each == "category" else 1]
         for column, each in zip(typed.values.T, typed.types, strict=True)
     ]
-    scores = np.column_stack([ranking_of(column).normal_scores for column in dataset.values.T])
-    additive = sum(
-        _additive_gain(
-            dataset.values[:, child], mains[child], [mains[p] for p in np.flatnonzero(own)]
-        )
-        - np.log(dataset.nodes) * own.sum()
-        for child, own in enumerate(linear_pilot(scores).T)
-        if own.any()
-    )
     statistics = prepare(as_categories(dataset, list(range(dataset.nodes))))
     scorer = shipped("evolved", "discrete")
+    by_counts = search(statistics, scorer, SearchSettings("tabu")).graph
     counted = sum(
-        local_score(statistics, scorer, child, np.flatnonzero(own).tolist())
-        - local_score(statistics, scorer, child, [])
-        for child, own in enumerate(search(statistics, scorer, SearchSettings("tabu")).graph.T)
-        if own.any()
+        local_score(statistics, scorer, child, parents) - local_score(statistics, scorer, child, [])
+        for child, parents in _families(by_counts)
     )
-    return bool(additive > counted)
+
+    def additive(graph: Graph) -> float:
+        return sum(
+            _additive_gain(dataset.values[:, child], mains[child], [mains[p] for p in parents])
+            - math.log(dataset.nodes) * len(parents)
+            for child, parents in _families(graph)
+        )
+
+    scores = np.column_stack([ranking_of(column).normal_scores for column in dataset.values.T])
+    # A linear pilot misses much of what categories do, and the graph of the counts does not.
+    return additive(linear_pilot(scores)) > counted or additive(by_counts) > counted
+
+
+def _families(graph: Graph) -> list[tuple[int, list[int]]]:
+    """Each child that has parents, and those."""
+    return [(child, np.flatnonzero(own).tolist()) for child, own in enumerate(graph.T) if own.any()]
 
 
 def _smooth_features(values: NDArray[Any], is_category: bool) -> Floats:
@@ -141,7 +158,7 @@ def _smooth_features(values: NDArray[Any], is_category: bool) -> Floats:
 
 
 def _largest(cross: Floats) -> float:
-    return float(np.linalg.norm(cross, 2)) ** 2
+    return float(np.linalg.svd(cross, compute_uv=False).max(initial=0)) ** 2
 
 
 def _beyond_chance(cross: Floats) -> float:

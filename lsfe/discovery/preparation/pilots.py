@@ -7,6 +7,7 @@ import numpy as np
 from lsfe.dataset import Dataset, Kind
 from lsfe.discovery.compiler.binding import Scorer, bind
 from lsfe.discovery.engine import search
+from lsfe.discovery.hooks import default_features
 from lsfe.discovery.searches.settings import SearchSettings
 from lsfe.discovery.statistics.features import Floats
 from lsfe.discovery.statistics.table import Statistics, prepare
@@ -35,10 +36,10 @@ def on_default_features(arguments: str, value: str, kind: Kind) -> Scorer:
     """A one-line score that reads the features of the shipped one."""
     # Equal texts share their namespace, so each kind has a text of its own.
     source = f"def column_features(): '{kind}'\ndef score({arguments}): return {value}"
-    score, default = parse_score(source, trusted=True), resolve_score("evolved", kind)
+    score = parse_score(source, trusted=True)
     function = function_of(score)
     # With the very same hook, a table's features are made once for all these scores.
-    function.__globals__["column_features"] = function_of(default).__globals__["column_features"]
+    function.__globals__["column_features"] = default_features(kind)
     return bind(score, function, compiled=True)
 
 

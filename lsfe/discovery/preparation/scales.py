@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from lsfe.dataset import Dataset
 from lsfe.discovery.preparation.linearity import linear_dag
 from lsfe.discovery.preparation.pilots import excerpt, linear_pilot
+from lsfe.discovery.searches.threads import mapped
 from lsfe.discovery.statistics.features import (
     Floats,
     indicators,
@@ -50,7 +51,7 @@ def settle_scales(dataset: Dataset) -> Dataset:
 
 def _own_scales(table: "_Table") -> tuple[NDArray[np.bool_], bool]:
     """The columns that keep their own scale, and whether the table is linear."""
-    graphs, linear = [table.pilot(_OWN), table.pilot(_RANKS)], False
+    graphs, linear = list(mapped(table.pilot, (_OWN, _RANKS), 25 * len(table.numeric) ** 2)), False
     preferences = np.mean([table.preferences(graph) for graph in graphs], axis=0)
     vote = table.vote(preferences)
     if tested := _tested_as_linear(table, graphs[_OWN], vote):

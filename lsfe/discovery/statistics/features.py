@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsfe.dataset import ColumnType
+from lsfe.discovery.searches.threads import mapped
 from lsfe.discovery.statistics.echoes import echoes_of
 from lsfe.errors import ScoreError
 
@@ -202,33 +203,25 @@ def block_of(
     maker: FeatureMaker | None,
     most: int,
     linear: bool = False,
-    shipped: bool = False,
+    in_sum: bool = False,
 ) -> Block:
-    """With at most `most` features. `shipped` says that lsfe wrote the maker."""
+    """With at most `most` features. A column `in_sum` has its values before the maker's."""
     if column_type == "category":
         block = orthonormal(indicators(values, min(most, MOST_INDICATORS)))
         return Block(block, len(block), tied=True, gaussian=False)
     scaled, measured = standardised(values), column_type == "measurement"
-    if maker is None or (linear and shipped and measured and _leads_with_values(maker, scaled)):
+    if maker is None:
         made, scaled = scaled[None], np.sort(scaled)
         ranking = ranking_of_sorted(scaled)
     else:
         ranking = ranking_of(values)
         made = _checked(maker(scaled, ranking.normal_scores, ranking.ranks, measured), len(values))
-    block = orthonormal(made[: 1 if linear else most])
-    tied = ranking.tie_sizes.max() - 1 > _MOST_TIED[column_type] * len(values)
+        made = np.vstack([scaled, made[: MOST_FEATURES - 1]]) if in_sum else made
+    commonest = ranking.tie_sizes.max()
+    varies = len(values) - commonest >= RAREST_LEVEL
+    block = orthonormal(made[: 1 if linear else most]) if varies else made[:0]
+    tied = commonest - 1 > _MOST_TIED[column_type] * len(values)
     return Block(block, min(len(block), 1), tied, looks_gaussian(scaled, ranking.normal_scores))
-
-
-def _leads_with_values(maker: FeatureMaker, values: Floats) -> bool:
-    """Whether the main feature is the measurement itself, for which no ranks need be found.
-
-    Given no ranks, the maker's curves cost nothing. A linear table would only discard them.
-    """
-    try:
-        return maker(values, np.empty(0), np.empty(0), True)[0] is values
-    except ScoreError:
-        return False
 
 
 def blocks_of(
@@ -237,7 +230,7 @@ def blocks_of(
     maker: FeatureMaker | None,
     row_sets: int,
     linear: bool,
-    shipped: bool,
+    in_sums: NDArray[np.bool_],
 ) -> Blocks:
     """A huge table gets fewer features, and so does one that needs covariances on many row sets."""
     rows = len(columns[0])
@@ -255,13 +248,15 @@ def blocks_of(
     starts, widths = np.zeros(len(needs) + 1, np.int64), np.zeros(len(needs), np.int64)
     skews = np.zeros((len(needs), 2))
     any_tied, all_gaussian = False, linear
-    for node, (column, column_type) in enumerate(zip(columns, types, strict=True)):
-        block, widths[node], tied, gaussian = block_of(
-            column, column_type, maker, most, linear, shipped
-        )
+
+    def made(node: int) -> tuple[Block, Floats]:
+        block = block_of(columns[node], types[node], maker, most, linear, in_sums[node])
+        return block, _skews(block.features)
+
+    for node, (whole, own) in enumerate(mapped(made, range(len(needs)), rows * len(needs))):
+        block, widths[node], tied, gaussian = whole
         starts[node + 1] = starts[node] + len(block)
         features[starts[node] : starts[node + 1]] = block
-        own = _skews(block)
         skews[node] = own[: widths[node]].max(initial=0), own[widths[node] :].max(initial=0)
         if len(block):
             any_tied, all_gaussian = any_tied or tied, all_gaussian and gaussian
@@ -272,6 +267,8 @@ def blocks_of(
     categorical = np.array([each == "category" for each in types])
     shows_noise = not (any_tied or all_gaussian)
     echoes = echoes_of(products, starts, widths, categorical, rows)
+    # A skewed part seems a curve of its total, which would turn the edge around.
+    echoes[np.ix_(in_sums, in_sums)] = np.inf
     return Blocks(
         features, starts, widths, categorical, products, inflations, echoes, skews, shows_noise
     )
@@ -294,9 +291,11 @@ def _checked(made: Any, rows: int) -> Floats:
 
 def _skews(block: Floats) -> Floats:
     """The skewness, or for two heavy tails the third absolute moment beyond a Gaussian's."""
-    squares, rows = block * block, block.shape[1]
-    cubes, absolute = np.vecdot(squares, block), np.vecdot(squares, np.abs(block))
-    skews: Floats = np.maximum(np.abs(cubes) / rows, absolute / rows - 1.6)
+    skews = np.empty(len(block))
+    # A feature at a time, so that a tall table's powers stay in the processor's cache.
+    for place, feature in enumerate(block):
+        squares, rows = feature * feature, len(feature)
+        skews[place] = max(abs(squares @ feature) / rows, squares @ np.abs(feature) / rows - 1.6)
     return skews
 
 

@@ -39,7 +39,6 @@ class Statistics:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, self.rows, self.nodes = dataset, dataset.rows, dataset.nodes
         self._maker: FeatureMaker | None = None
-        self._maker_is_shipped = False
         self._variant: Statistics | None = None
         self.table_values: dict[object, dict[str, float]] = {}  # By the hook that gave them.
         self.columns: Integers = np.arange(self.nodes)
@@ -54,7 +53,7 @@ class Statistics:
             self.correlations = correlations[self.columns].T[self.columns]
             self.constant = constant[self.columns]
 
-    def with_features(self, maker: FeatureMaker | None, *, shipped: bool = False) -> "Statistics":
+    def with_features(self, maker: FeatureMaker | None) -> "Statistics":
         """The same, with the blocks that a score's `column_features` makes."""
         if maker is self._maker:
             return self
@@ -62,7 +61,6 @@ class Statistics:
             variant = copy.copy(self)
             vars(variant).pop("blocks", None)
             variant._maker, variant._variant, self._variant = maker, None, variant
-            variant._maker_is_shipped = shipped
         return self._variant
 
     def row_work(self, wanted: Collection[str]) -> float:
@@ -73,7 +71,7 @@ class Statistics:
 
     @property
     def has_curves(self) -> bool:
-        return self._maker is not None
+        return self._maker is not None and not self.dataset.linear
 
     @property
     def types(self) -> list[ColumnType]:
@@ -108,8 +106,9 @@ class Statistics:
     @functools.cached_property
     def blocks(self) -> Blocks:
         columns = [self.dataset.values[:, column] for column in self.columns]
-        row_sets, linear = len(self.row_sets[0]), self.dataset.linear
-        return blocks_of(columns, self.types, self._maker, row_sets, linear, self._maker_is_shipped)
+        row_sets, linear, in_sums = len(self.row_sets[0]), self.dataset.linear, self.dataset.in_sums
+        in_sums = np.zeros(self.nodes, np.bool_) if in_sums is None else in_sums[self.columns]
+        return blocks_of(columns, self.types, self._maker, row_sets, linear, in_sums)
 
     @functools.cached_property
     def raw(self) -> NDArray[Any]:

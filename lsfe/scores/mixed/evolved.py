@@ -1,8 +1,9 @@
 # The default score for tables that mix categories, ratings and measurements.
 #
 # Origin: bred by a frontier language model in the run configs/shipped/evolved-types.toml, from a
-# model-written seed. This is candidate 178, rewritten to compile sooner, and with two changes for
-# tables that the run never saw; docs/model-results.md gives them.
+# model-written seed. This is candidate 178, rewritten to compile sooner, and with three changes for
+# tables that the run never saw: nearly all categories, very large tables, and unrelated columns
+# beside connected ones (`loners`). docs/model-results.md gives them.
 import numpy as np
 from scipy.special import gammaln
 
@@ -44,6 +45,7 @@ def table_values(data, levels):
     reach = ((np.linalg.matrix_power(joined, 16) > 0) - alone).mean()
     return share | {
         "connected": np.clip(reach / 0.285 - 1.0, 0.0, 1.0),
+        "loners": (joined.sum(axis=0) == 1).sum(),
         "signal": np.median((squares / np.minimum.outer(free, free)).max(axis=1)),
         "sparsity": np.log(1.0 / np.clip((joined * squares > 0.04).mean(), 0.12, 0.6) - 1.0),
     }
@@ -92,6 +94,7 @@ def score(
     nodes,
     category_share=0.0,
     connected=0.0,
+    loners=0.0,
     signal=0.28,
     sparsity=1.0,
     edge_cost=0.5,
@@ -110,6 +113,8 @@ def score(
     seen = min(rows, 5000)
     wary = max(0.47 * np.log(rows), least_cost) + edge_cost * np.log(nodes)
     bold = bold_cost + 0.4 * sparsity + 0.135 * np.sqrt(seen * (signal + 0.6 * category_share**2))
+    # Columns that are tied to no other must not get that price: each has many pairs to try it on.
+    bold = max(bold, min(wary, np.log(0.6 * loners * nodes + 1.0)))
     single = wary + connected * (bold - wary) + short_cost / rows
     # Pairs grow as the square of the columns, and chance edges must not grow with them.
     single += wide_cost * max(np.log(nodes / 32.0), 0.0)

@@ -177,8 +177,8 @@ def _answer(board: Board, own: Oracle) -> None:
     if answer[_CLAIM] == tag or own.family.parent_count > own.max_parents:
         return
     answer[_CLAIM], own.work, own.failed = tag, 0.0, 0
-    value = np.float64(fresh_score(own)).view(np.int64)
-    work = np.float64(own.work).view(np.int64)
+    value = int(np.float64(fresh_score(own)).view(np.int64))
+    work = int(np.float64(own.work).view(np.int64))
     # The search must meet a failure itself, to name the family.
     if not own.failed:
         answer[_VALUE], answer[_WORK], answer[_CHECK] = value, work, tag ^ scramble(value) ^ work

@@ -31,7 +31,12 @@ EQUALS = 20
 COMPILING, GUARDS = 1.0, 3.0
 SIZES = {
     "default": {},
-    "for small gains": {"stages": [64, 128, 256], "keep": 0.5, "validation_worlds": 400, "test_worlds": 1120},
+    "for small gains": {
+        "stages": [64, 128, 256],
+        "keep": 0.5,
+        "validation_worlds": 400,
+        "test_worlds": 1120,
+    },
 }
 
 

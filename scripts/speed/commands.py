@@ -204,12 +204,15 @@ def learning_rows() -> Iterator[Row]:
         yield Row("learn", f"{table}; nothing compiled yet", cold, 3)
     yield from map(learn, (*FIRST, USUAL, MEASURED, SMALL, LARGE))
     yield learn(Table("words", 1000, 10_000), least=3)
-    yield learn(dense := Table("dense words", 50, 5000))
-    yield Row("learn", f"{dense}; on one core", command("learn", dense.path, one_core=True))
     yield learn(Table("words", 50, 1_000_000))
-    yield learn(Table("measurements", 1000, 10_000))
-    yield learn(Table("measurements", 50, 1_000_000))
-    yield learn(Table("mixed", 200, 100_000))
+    for table in (
+        Table("dense words", 50, 5000),
+        Table("measurements", 1000, 10_000),
+        Table("measurements", 50, 1_000_000),
+        Table("mixed", 200, 100_000),
+    ):
+        yield learn(table)
+        yield Row("learn", f"{table}; on one core", command("learn", table.path, one_core=True))
     yield learn(Table("words", 1000, 10_000), "--score bic --search hc")
     for table, kind in ((USUAL, "discrete"), (MEASURED, "continuous")):
         mine = command("learn", table.path, "--score", partial(score_file, kind))
@@ -283,6 +286,7 @@ def compile_everything() -> None:
         lsfe.learn(table.frame(), hidden=True)
         lsfe.learn(table.frame(), "bic", "hc")
         lsfe.learn(table.frame(), "aic", "hc")  # It ranks parents in wide tables.
+    lsfe.learn(FIRST[2].frame(), search="tabu", effort=1000)  # So long a search has aides.
 
 
 @click.command(help=__doc__)

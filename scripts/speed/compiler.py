@@ -3,6 +3,7 @@
 As in a run, each proposal is compiled in a fresh fork of a process whose compiler is warm.
 """
 
+import operator
 import os
 import pickle
 import sys
@@ -28,14 +29,17 @@ from reporting import print_head, print_row, shown_mean, shown_ratio
 from speed.judging import proposals
 
 BRIEF = "Without brief indexing and fewer passes"
+SIGNATURES = "Without remembered signatures"
+ROOM = "Without room for Python's frames"
 WITHOUT = {
     "Without assembling once": [patch.object(assembly, "_DeferredLibrary", codegen.JITCodeLibrary)],
     "Without lent routines": [patch.object(assembly, "_ARRAY_ROUTINES", ())],
-    "Without remembered signatures": [patch.object(assembly, "_PLAIN", ())],
+    SIGNATURES: [patch.object(assembly, "_PLAIN", ())],
     BRIEF: [
         patch.object(ours, "_BriefLower", lowering.Lower),
         patch.object(ours.KernelPipeline, "skipped", ()),
     ],
+    ROOM: [patch.object(ours, "_with_room_for_frames", operator.call)],
 }
 
 
@@ -92,11 +96,14 @@ def first_search(patches=()):
 
 
 def print_kernels():
-    pairs = [(in_fork(first_search), in_fork(first_search, WITHOUT[BRIEF])) for _ in range(3)]
-    usual, without = zip(*pairs, strict=True)
+    names = SIGNATURES, BRIEF, ROOM
+    ways = [(), *(WITHOUT[name] for name in names)]
+    rounds = [[in_fork(first_search, patches) for patches in ways] for _ in range(5)]
+    usual, *others = zip(*rounds, strict=True)
     print_head("Compiling the search's kernels", "CPU seconds", "Over the usual")
     print_row("As usual", shown_mean(usual), "")
-    print_row(BRIEF, shown_mean(without), shown_ratio(without, usual))
+    for name, without in zip(names, others, strict=True):
+        print_row(name, shown_mean(without), shown_ratio(without, usual))
 
 
 @click.command(help=__doc__)

@@ -1,5 +1,7 @@
 import pkgutil
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import lsfe
@@ -57,7 +59,9 @@ def test_a_note_says_why_a_score_was_not_compiled(table, tmp_path):
 
 
 def test_spare_cores_compile_just_what_the_default_search_calls(table):
-    for values in (table, world_of("continuous", 0).dataset.values):
+    measurements = world_of("continuous", 0, noise="gumbel").dataset.values
+    mixed = pd.DataFrame(measurements).assign(word=np.where(measurements[:, 0] > 0, "a", "b"))
+    for values in (table, measurements, mixed):
         lsfe.learn(values, effort=0.3, on_note=lambda _: None)
     for name in set(ahead._FOR_ANY_TABLE).union(*ahead._BY_KIND.values()):
         if name.startswith("score:"):

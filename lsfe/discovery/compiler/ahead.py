@@ -20,7 +20,6 @@ _MOST_PROCESSES = 3
 _SCORE = "score:"
 _WANDER, _CLIMB = "searches.ordering.perturbation:wander", "searches.climbing:_walk"
 _ARCHIVE = "searches.ordering.archive:fit_by_archive"
-_BEGIN = "searches.ordering.order:_begin"
 # Most of its helpers are those of `wander`, so it costs little in the same process.
 _DESCEND = "searches.ordering.reinsertion:_descend"
 _FOR_ANY_TABLE = (_WANDER,)
@@ -28,7 +27,7 @@ _BY_KIND: dict[Kind, tuple[str, ...]] = {
     "discrete": (
         _CLIMB,
         _ARCHIVE,
-        _BEGIN,
+        "searches.ordering.order:_begin",
         "searches.ordering.scouting:scout",
         "searches.ordering.scouting:offer",
         "oracle:score_families",
@@ -36,13 +35,19 @@ _BY_KIND: dict[Kind, tuple[str, ...]] = {
     ),
     "continuous": (
         _DESCEND,
-        _BEGIN,
         _ARCHIVE,
         f"{_SCORE}continuous",
         "statistics.blocks:find_residuals",
         _CLIMB,
     ),
-    "mixed": (_DESCEND, _BEGIN, f"{_SCORE}mixed", "statistics.counting:measure", _ARCHIVE),
+    "mixed": (
+        _DESCEND,
+        f"{_SCORE}mixed",
+        "statistics.counting:measure",
+        "statistics.counting:count_levels",
+        "statistics.blocks:count_curves",
+        _ARCHIVE,
+    ),
 }
 _started: list[subprocess.Popen[bytes]] = []
 

@@ -29,12 +29,10 @@ from reporting import print_head, print_row, shown_mean, shown_ratio
 from speed.judging import proposals
 
 BRIEF = "Without brief indexing and fewer passes"
-SIGNATURES = "Without remembered signatures"
 ROOM = "Without room for Python's frames"
 WITHOUT = {
     "Without assembling once": [patch.object(assembly, "_DeferredLibrary", codegen.JITCodeLibrary)],
     "Without lent routines": [patch.object(assembly, "_ARRAY_ROUTINES", ())],
-    SIGNATURES: [patch.object(assembly, "_PLAIN", ())],
     BRIEF: [
         patch.object(ours, "_BriefLower", lowering.Lower),
         patch.object(ours.KernelPipeline, "skipped", ()),
@@ -96,7 +94,7 @@ def first_search(patches=()):
 
 
 def print_kernels():
-    names = SIGNATURES, BRIEF, ROOM
+    names = BRIEF, ROOM
     ways = [(), *(WITHOUT[name] for name in names)]
     rounds = [[in_fork(first_search, patches) for patches in ways] for _ in range(5)]
     usual, *others = zip(*rounds, strict=True)

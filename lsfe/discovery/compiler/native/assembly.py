@@ -6,13 +6,11 @@ stays as plain LLVM text until its address is asked for.
 """
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, Literal
 
 from llvmlite import binding
-from numba import types
 from numba.core import codegen, registry
 from numba.core.compiler_lock import global_compiler_lock
 
@@ -25,8 +23,6 @@ those where they are, so it compiles sooner, but runs only in the forks of such 
 
 # Functions of numbers are not lent: they are worth inlining, and cheap to inline.
 _ARRAY_ROUTINES = ("_of_array", "_of_all", "_of_lines")
-_PLAIN = (types.Number, types.Boolean, types.Array, types.UniTuple, types.SliceType)
-_signatures: dict[tuple[Any, ...], Any] = {}
 _Library: Any = codegen.JITCodeLibrary
 
 
@@ -34,7 +30,6 @@ _Library: Any = codegen.JITCodeLibrary
 def assembling_once(routines: Routines = "included") -> Iterator[None]:
     """Other threads cannot compile meanwhile. Within another such block, this does nothing."""
     generator: Any = registry.cpu_target.target_context.codegen()
-    typing: Any = registry.cpu_target.typing_context
     with global_compiler_lock:
         if "set_env" in vars(generator):
             yield
@@ -48,13 +43,11 @@ def assembling_once(routines: Routines = "included") -> Iterator[None]:
         generator._library_class = _DeferredLibrary
         generator.routines = routines
         generator.set_env = set_env_if_assembled
-        typing.resolve_function_type = partial(_resolved, typing.resolve_function_type)
         gc.disable()  # Collections would take a tenth of the time, and find little.
         try:
             yield
         finally:
             del generator._library_class, generator.routines, generator.set_env
-            del typing.resolve_function_type
             if was_collecting:
                 gc.enable()
 
@@ -67,16 +60,6 @@ def is_routine(name: str) -> bool:
 def is_lending() -> bool:
     generator = registry.cpu_target.target_context.codegen()
     return bool(vars(generator).get("routines") == "lent")
-
-
-def _resolved(resolve: Callable[..., Any], function: Any, arguments: Any, keywords: Any) -> Any:
-    """Numba tries every form of an operator at each use of it, and in each round of inference."""
-    is_operator = getattr(getattr(function, "typing_key", None), "__module__", "") == "_operator"
-    if keywords or not (is_operator and all(isinstance(each, _PLAIN) for each in arguments)):
-        return resolve(function, arguments, keywords)
-    if (key := (function, *arguments)) not in _signatures:
-        _signatures[key] = resolve(function, arguments, keywords)
-    return _signatures[key]
 
 
 class _DeferredLibrary(_Library):

@@ -87,8 +87,7 @@ class _Final:
             return
         await self._require_guards(winner)
         ending.winner = winner.id
-        ending.notes |= await context.judge.properties(context.score_of(winner))
-        await self._against_bic(winner, least)
+        await in_order([self._note_properties(winner), self._against_bic(winner, least)])
         for rival in self._given if champion else ():
             if challenger and rival.id not in self._duellists and not rival.rejection:
                 await self._compare(challenger, rival, least, by_family=False)
@@ -177,6 +176,9 @@ class _Final:
             )
             if not winner.passes_guards:
                 raise _Disqualified
+
+    async def _note_properties(self, winner: Candidate) -> None:
+        self._ending.notes |= await self._context.judge.properties(self._context.score_of(winner))
 
     async def _against_bic(self, winner: Candidate, worlds: range) -> None:
         for search in self._searches:

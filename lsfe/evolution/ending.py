@@ -73,7 +73,7 @@ class _Final:
         self._searches: Searches = context.test_searches
 
     async def decide(self) -> None:
-        context, ending, champion = self._context, self._ending, self._champion
+        ending, champion = self._ending, self._champion
         challenger = await self._challenger()
         # With a champion, BIC and the seeds decide nothing, so they get only the first look.
         least = next(iter(_looks(self._test, LOOKS).values())) if champion else self._test

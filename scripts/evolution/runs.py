@@ -65,7 +65,8 @@ def over_champion(run, config, worlds):
 @click.option("--generations", default=2, show_default=True, help="For each domain.")
 @click.option("--worlds", default=200, show_default=True, help="To measure each best score on.")
 @click.option("--workers", default=2, show_default=True)
-def main(out, only, generations, worlds, workers):
+@click.option("--seed", default=0, show_default=True)
+def main(out, only, generations, worlds, workers, seed):
     out.mkdir(parents=True, exist_ok=True)
     print_head(
         "Run", "Clock, s", "CPU, s", "Candidates", "Errors over the shipped score's", "Verdict"
@@ -74,7 +75,7 @@ def main(out, only, generations, worlds, workers):
         if name == "like-sachs" and not SHARED.is_dir():
             continue
         config = f"generations = {generations}\n{DOMAINS[name]}" if name in DOMAINS else ""
-        costs = timed_run(out / name, config, ["--workers", workers])
+        costs = timed_run(out / name, config, ["--workers", workers, "--seed", seed])
         with lsfe.Run(out / name) as run:
             ratio = over_champion(run, load_config(stored=run.config), worlds)
             print_row(name, *costs, run.last_generation().candidates, ratio, verdict(run))

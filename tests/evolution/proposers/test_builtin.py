@@ -225,3 +225,18 @@ def test_the_idea_names_the_inherited_parts_and_the_new():
 @pytest.mark.parametrize("operator", ["initialisation", "repair"])
 def test_without_a_readable_example_it_invents_a_score(operator, examples):
     assert math.isfinite(value_of(child_of(operator, "discrete", examples, 0)))
+
+
+def test_a_crossover_joins_two_mechanisms_on_one_inherited_fit():
+    def reply(operator, seed, *codes):
+        request = Request(operator, "discrete", tuple(Example("", code) for code in codes), seed)
+        return extract_score(BuiltinProposer().propose(request).text, "stop")
+
+    champion = resolve_score("evolved", "discrete").source
+    variants = [reply("initialisation", seed, champion) for seed in range(30)]
+    names = "gate_evidence(", "noisy_or_evidence("
+    parents = [next(v for v in variants if a in v and b not in v) for a, b in (names, names[::-1])]
+    bodies = [reply("crossover", seed, *parents).partition("def score(")[2] for seed in range(20)]
+    assert sum(all(name in body for name in names) for body in bodies) >= 10
+    assert all(body.count("inherited_fit(") == 1 for body in bodies)
+    assert all("edge_cost" in body for body in bodies)

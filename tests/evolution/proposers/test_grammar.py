@@ -59,15 +59,29 @@ def test_the_held_out_likelihood_leaves_each_sample_out():
     assert discrete.held_out_likelihood(COUNTS, 0.5) == pytest.approx(expected)
 
 
-def test_a_gate_and_a_noisy_or_recognise_their_tables_however_the_levels_are_numbered():
+def test_a_noisy_or_has_about_the_evidence_that_its_priors_integrate_to():
     levels = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
-    calm = 0.95 * np.array([1, 0.2, 0.6, 0.2 * 0.6])
-    counts = np.array([[60_000], [10_000], [20_000], [10_000]]) * np.column_stack([calm, 1 - calm])
-    for table, named in ((counts, levels), (counts[:, ::-1], 1 - levels)):
-        pooled = discrete.pooled_by_votes(table, named)
-        assert pooled == pytest.approx(np.array([table[0], table[1] + table[2], table[3]]))
-        fit = discrete.noisy_or_evidence(table, named, 0)
-        assert fit == pytest.approx(discrete.log_likelihood(table), rel=1e-4)
+    counts = np.array([[112.0, 8], [4, 16], [23, 17], [2, 18]])
+    grid = (np.arange(100) + 0.5) / 100
+    leak, first, second = np.meshgrid(stats.beta.ppf(grid, 0.6, 8), *[grid ** (1 / 2.5)] * 2)
+    calm = [(1 - leak) * (1 - first) ** a * (1 - second) ** b for a, b in levels]
+    fits = sum(n * np.log(c) + m * np.log(1 - c) for (n, m), c in zip(counts, calm, strict=True))
+    expected = logsumexp(fits) - math.log(2 * fits.size)
+    for table, named in ((counts, levels), (counts[::-1, ::-1], 1 - levels[::-1])):
+        assert discrete.noisy_or_evidence(table, named, 2.5) == pytest.approx(expected, abs=0.15)
+
+
+def test_a_gate_sums_over_every_row_and_reach():
+    levels = np.array(list(itertools.product([0.0, 1], repeat=3)))
+    counts = np.random.default_rng(0).poisson(2, (8, 2)) + np.eye(2)[1 * levels.any(axis=1)]
+    terms = []
+    for (centre, own), reach in itertools.product(enumerate(levels), (0, 1)):
+        near = (levels != own).sum(axis=1) <= reach
+        sides = counts[near].sum(axis=0), counts[~near].sum(axis=0)
+        weight = 0.7 * 0.3**reach * counts[centre].sum() / counts.sum() + 0.3 / 16
+        terms.append(math.log(weight) + discrete.row_evidence(np.array(sides), 0.1).sum())
+    for table, named in ((counts, levels), (counts[::-1, ::-1], 1 - levels[::-1])):
+        assert discrete.gate_evidence(table, named, 0.1) == pytest.approx(logsumexp(terms))
 
 
 @pytest.mark.parametrize(("samples", "levels"), [(30, 2), (20, 3), (6, 5)])

@@ -48,7 +48,7 @@ def repair(terms: Terms, grower: Grower) -> Terms:
 
 
 def cross(first: Terms, second: Terms, grower: Grower) -> Terms:
-    """Graft a part of one parent on the other, mix their fits, or share out their terms."""
+    """Give one parent the other's mechanism or part, mix their fits, or share out their terms."""
     random = grower.random
     first, second = random.sample([first, second], 2)
     grafts = [
@@ -58,8 +58,16 @@ def cross(first: Terms, second: Terms, grower: Grower) -> Terms:
         if old.symbol == new.symbol and old.phrase != new.phrase and old is not first[0]
     ]
     mixtures = [r for r in grower.rules if r.holes == (first[0].symbol, second[0].symbol)]
+    news = [
+        node
+        for node in second[0].walk()
+        if "MECHANISM" in node.rule.holes and node.parts[1].phrase not in first[0].phrase
+    ]
     way = random.random()
-    if way < 0.3 and grafts:
+    if news and first[0].symbol == "EVIDENCE" and random.random() < 0.7:
+        mixture = random.choice(news)
+        child = [replace(mixture, parts=(first[0], mixture.parts[1])), *first[1:]]
+    elif way < 0.3 and grafts:
         old, new = random.choice(grafts)
         child = [term.replacing(old, new) for term in first]
     elif way < 0.55 and mixtures and first[0].phrase != second[0].phrase:
@@ -70,6 +78,8 @@ def cross(first: Terms, second: Terms, grower: Grower) -> Terms:
         # A cost for parameters goes with the fit that it was made for.
         if first[0].symbol == "EVIDENCE":
             taken = [term for term in taken if term.symbol != "CAPACITY"]
+        if not any(term.symbol in COSTS for term in (*kept, *taken)):
+            kept = first[1:]
         child = [first[0], *kept, *taken]
     donors = {node.rule: node.constants for node in nodes_of(second)}
     return _completed([_blended(term, donors, random) for term in child], grower)
@@ -111,7 +121,11 @@ def _change_part(terms: Terms, grower: Grower) -> Terms:
     if not parts:
         return _add_term(terms, grower)
     old = grower.random.choice(parts)
-    new = grower.grow(old.symbol, keeping=_parts_to_keep(old, grower))
+    near = [rule for rule in grower.rules if rule.traits & old.rule.traits and rule is not old.rule]
+    if near and grower.random.random() < 0.8:
+        new = grower.apply(grower.random.choice(near))
+    else:
+        new = grower.grow(old.symbol, keeping=_parts_to_keep(old, grower))
     return [term.replacing(old, new) for term in terms]
 
 

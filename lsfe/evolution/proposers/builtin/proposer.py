@@ -62,7 +62,7 @@ def _kind_of(request: Request) -> Kind:
 
 
 def _child(operator: Operator, parents: dict[str, Terms], grower: Grower) -> str | None:
-    """One attempt, or None if it is too large."""
+    """One attempt, or None if it is too large or would compute a dear part twice."""
     trees = list(parents.values())
     if not parents or operator == "injection":
         terms = operators.invent(grower)
@@ -76,7 +76,9 @@ def _child(operator: Operator, parents: dict[str, Terms], grower: Grower) -> str
         terms = operators.repair(trees[0], grower)
     else:
         terms = operators.mutate_structure(trees[0], grower)
-    if len(terms) > MOST_TERMS or len(nodes_of(terms)) > MOST_RULES:
+    nodes = nodes_of(terms)
+    dear = [node.phrase for node in nodes if node.rule.inherited or node.symbol == "MECHANISM"]
+    if len(terms) > MOST_TERMS or len(nodes) > MOST_RULES or len(set(dear)) < len(dear):
         return None
     return write_score(terms)
 

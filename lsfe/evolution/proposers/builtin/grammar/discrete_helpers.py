@@ -51,10 +51,9 @@ def peaked_evidence(counts: Any, prior: Any, peak: float) -> Any:
     mass = alphas.sum() + peak
     plain = gammaln(counts + alphas) - gammaln(alphas)
     gains = gammaln(counts + alphas + peak) - gammaln(alphas + peak) - plain
-    favoured = gains[:, 0].copy()
-    for level in range(1, counts.shape[1]):
-        favoured = np.logaddexp(favoured, gains[:, level])
-    cells = plain.sum(axis=1) + favoured - np.log(counts.shape[1])
+    most = gains.max(axis=1)
+    rest = np.exp(np.maximum(gains - most.reshape(-1, 1), -50.0)).sum(axis=1)
+    cells = plain.sum(axis=1) + most + np.log(rest / counts.shape[1])
     return cells + gammaln(mass) - gammaln(counts.sum(axis=1) + mass)
 
 
@@ -113,52 +112,80 @@ def unusual_parents(counts: Any, parent_levels: Any) -> Any:
     return unusual
 
 
-def pooled_by_votes(counts: Any, parent_levels: Any) -> Any:
-    """The table of a gate, whose output depends only on how many of its inputs are unusual."""
-    votes = unusual_parents(counts, parent_levels).sum(axis=1)
-    pooled = np.zeros((parent_levels.shape[1] + 1, counts.shape[1]))
-    for row in range(len(counts)):
-        for level in range(counts.shape[1]):
-            pooled[int(votes[row]), level] += counts[row, level]
-    return pooled
+def gate_evidence(counts: Any, parent_levels: Any, prior: float) -> Any:
+    """The log evidence if the child only tells whether its parents are near one configuration.
 
-
-def noisy_or_evidence(counts: Any, parent_levels: Any, link_cost: float) -> Any:
-    """The log evidence, roughly, if a leak and each unusual parent may move the child off a level.
-
-    EM fits the chance of each cause, and any level may be the one at rest.
+    An OR or an AND singles out one row, and a vote adds those that differ from it in one parent.
+    Any row may be that one, a common row more likely. A table of over 32 rows is no gate's.
     """
-    unusual, totals = unusual_parents(counts, parent_levels), counts.sum(axis=1)
-    height, causes = len(counts), unusual.shape[1] + 1
-    margins, exposed = counts.sum(axis=0), np.zeros(causes)
-    active = np.ones((height, causes))
-    for row in range(height):
-        for cause in range(causes):
-            if cause:
-                active[row, cause] = unusual[row, cause - 1]
-            exposed[cause] += totals[row] * active[row, cause]
-    best = -np.inf
-    for rest in range(counts.shape[1]):
-        if margins[rest] * counts.shape[1] < 0.5 * margins.sum():
-            continue
-        chances, fit = np.full(causes, 0.5), 0.0
-        for rounds_left in range(7, -1, -1):
-            fired = np.zeros(causes)
-            for row in range(height):
-                calm, moved = 1.0, totals[row] - counts[row, rest]
-                for cause in range(causes):
-                    calm *= 1.0 - chances[cause] * active[row, cause]
-                if rounds_left == 0:
-                    fit += counts[row, rest] * np.log(calm + 1e-300) + moved * np.log(1.0 - calm)
-                elif moved > 0:
-                    blame = moved / (1.0 - calm)
-                    for cause in range(causes):
-                        fired[cause] += blame * chances[cause] * active[row, cause]
+    height, parents = parent_levels.shape
+    if height == 1:
+        return row_evidence(counts, 1.0).sum()
+    if height > 32:
+        return -np.inf
+    totals, reaches = counts.sum(axis=1), 1 + (parents > 2)
+    near, shares = np.zeros((reaches * height, counts.shape[1])), np.zeros(reaches * height)
+    for centre in range(height):
+        for row in range(height):
+            apart = 0
+            for parent in range(parents):
+                apart += parent_levels[row, parent] != parent_levels[centre, parent]
+            for reach in range(apart, reaches):
+                shares[reach * height + centre] += totals[row] * (apart == 0) * 0.3**reach
+                for level in range(counts.shape[1]):
+                    near[reach * height + centre, level] += counts[row, level]
+    gates = row_evidence(near, prior) + row_evidence(counts.sum(axis=0) - near, prior)
+    weights = 0.7 * shares / totals.sum() + 0.3 / len(shares)
+    return gates.max() + np.log((weights * np.exp(np.maximum(gates - gates.max(), -50.0))).sum())
+
+
+def noisy_or_fit(moved: Any, totals: Any, active: Any, firmness: float) -> Any:
+    """The log evidence if each active cause has its own chance to move a sample.
+
+    The first cause is a leak, whose chance is small. Each other's has the prior Beta(firmness, 1).
+    EM finds the likeliest chances, and Laplace's method the mass around their log-odds.
+    """
+    height, causes = active.shape
+    fires, fails, chances = np.full(causes, firmness), np.ones(causes), np.full(causes, 0.6)
+    fires[0], fails[0], chances[0] = 0.6, 8.0, 0.05
+    exposed = (active * totals.reshape(-1, 1)).sum(axis=0)
+    calm, fired = np.empty(height), np.empty(causes)
+    for rounds_left in range(8, -1, -1):
+        fired[:] = 0.0
+        for row in range(height):
+            calm[row] = 1.0
             for cause in range(causes):
-                chances[cause] = (fired[cause] + 0.1) / (exposed[cause] + 0.2)
-        others = margins.sum() - margins[rest]
-        for level in range(counts.shape[1]):
-            if level != rest and margins[level] > 0:
-                fit += margins[level] * np.log(margins[level] / others)
-        best = max(best, fit - 0.5 * (counts.shape[1] - 2) * np.log1p(others))
-    return best - link_cost * np.log1p(exposed).sum()
+                calm[row] *= 1.0 - chances[cause] * active[row, cause]
+            blame = moved[row] / (1.0 - calm[row])
+            for cause in range(causes):
+                fired[cause] += blame * chances[cause] * active[row, cause]
+        for cause in range(causes if rounds_left else 0):
+            weight = exposed[cause] + fires[cause] + fails[cause]
+            chances[cause] = (fired[cause] + fires[cause]) / weight
+    fit = ((totals - moved) * np.log(calm + 1e-300) + moved * np.log(1.0 - calm)).sum()
+    seen = (active * (totals * calm / (1.0 - calm)).reshape(-1, 1)).sum(axis=0)
+    precisions = chances * (chances * seen + (fires + fails) * (1.0 - chances))
+    priors = fires * np.log(chances) + fails * np.log(1.0 - chances)
+    priors += gammaln(fires + fails) - gammaln(fires) - gammaln(fails)
+    return fit + (priors + 0.5 * np.log(2.0 * np.pi / precisions)).sum()
+
+
+def noisy_or_evidence(counts: Any, parent_levels: Any, firmness: float) -> Any:
+    """The log evidence if a leak and each unusual parent may move the child off its resting level.
+
+    That is its commonest level in the rows with the fewest unusual parents.
+    """
+    active = np.ones((len(counts), parent_levels.shape[1] + 1))
+    active[:, 1:] = unusual_parents(counts, parent_levels)
+    causes, totals, margins = active.sum(axis=1), counts.sum(axis=1), counts.sum(axis=0)
+    quiet = (counts * (causes == causes.min()).reshape(-1, 1)).sum(axis=0)
+    levels, total = len(margins), -np.inf
+    for rest in range(levels):
+        if quiet[rest] == quiet.max():
+            fit = noisy_or_fit(totals - counts[:, rest], totals, active, firmness)
+            if levels > 2:
+                # A sample that has moved takes any other level, by shares with a flat prior.
+                fit += gammaln(margins + 1.0).sum() - gammaln(margins[rest] + 1.0)
+                fit += gammaln(levels - 1.0) - gammaln(margins.sum() - margins[rest] + levels - 1.0)
+            total = np.logaddexp(total, fit - np.log(levels))
+    return total

@@ -65,7 +65,7 @@ _MAINS = {
     "values if is_measurement else normal_scores": "each column on its trusted scale",
     "normal_scores": "each column's normal scores",
     "values": "each column's own values",
-    "values + normal_scores": "each column halfway to its normal scores",
+    "np.clip(values, -4.0, 4.0) + normal_scores": "each column halfway to its normal scores",
 }
 _CURVES = {
     "": "no curves",
@@ -84,7 +84,9 @@ def _features(main: str, curves: str) -> Rule:
         f"    return [{', '.join(filter(None, [main, curves]))}]"
     )
     phrase = f"{_MAINS[main]} and {_CURVES[curves]}"
-    return Rule("FEATURES", "", phrase, {}, {"column_features": source})
+    return Rule(
+        "FEATURES", "", phrase, {}, {"column_features": source}, traits=frozenset({main, curves})
+    )
 
 
 _FEATURES = tuple(_features(main, curves) for main in _MAINS for curves in _CURVES)

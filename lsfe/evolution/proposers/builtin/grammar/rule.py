@@ -16,6 +16,7 @@ class Rule:
     to them as {0}, {1} and so on. `constants` holds the range that each first value comes from,
     and `definitions` the source of the imports and helpers that the code needs, by name.
     An `inherited` rule is not the grammar's: it stands for a part of a parent, kept as it was.
+    Rules that share one of their `traits` are a small step apart.
     """
 
     symbol: str
@@ -25,6 +26,7 @@ class Rule:
     definitions: Mapping[str, str]
     holes: tuple[str, ...] = ()
     inherited: bool = False
+    traits: frozenset[str] = frozenset()
 
     def expression(self) -> ast.expr:
         return ast.parse(self.code, mode="eval").body

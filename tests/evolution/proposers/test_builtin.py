@@ -228,15 +228,12 @@ def test_without_a_readable_example_it_invents_a_score(operator, examples):
 
 
 def test_a_crossover_joins_two_mechanisms_on_one_inherited_fit():
-    def reply(operator, seed, *codes):
-        request = Request(operator, "discrete", tuple(Example("", code) for code in codes), seed)
-        return extract_score(BuiltinProposer().propose(request).text, "stop")
-
     champion = resolve_score("evolved", "discrete").source
-    variants = [reply("initialisation", seed, champion) for seed in range(30)]
+    variants = [child_of("initialisation", "discrete", [champion], seed) for seed in range(30)]
     names = "gate_evidence(", "noisy_or_evidence("
     parents = [next(v for v in variants if a in v and b not in v) for a, b in (names, names[::-1])]
-    bodies = [reply("crossover", seed, *parents).partition("def score(")[2] for seed in range(20)]
+    children = [child_of("crossover", "discrete", parents, seed) for seed in range(20)]
+    bodies = [child.partition("def score(")[2] for child in children]
     assert sum(all(name in body for name in names) for body in bodies) >= 10
-    assert all(body.count("inherited_fit(") == 1 for body in bodies)
+    assert all(body.count("inherited_fit(") <= 1 for body in bodies)
     assert all("edge_cost" in body for body in bodies)

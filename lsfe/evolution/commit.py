@@ -33,13 +33,13 @@ async def commit(context: Context, last: Generation | None, judged: OpenGenerati
             member.reject(FAILED_LATER, judged.fallen[member.id])
     given = store.given() if last else rows
     reference = next(row for row in (*members, *given) if row.code == context.reference.source)
-    contenders = await _contenders(context, members, entrants, reference)
+    contenders = await _contenders(context, number, members, entrants, reference)
     population = await _guarded_survivors(context, contenders, reference)
     generation = Generation(
         number=number,
         candidates=known + len(entrants),
         leader=population[0].row.fitness if population else None,
-        lessons=feedback.lessons(context, entrants, lessons) if evolution.lessons else [],
+        lessons=feedback.lessons(context, number, entrants, lessons) if evolution.lessons else [],
     )
     stored: list[Base] = [generation, *rows]
     stored += [
@@ -58,12 +58,12 @@ async def commit(context: Context, last: Generation | None, judged: OpenGenerati
 
 async def _contenders(
     context: Context,
+    number: int,
     members: Sequence[Candidate],
     entrants: Sequence[Entrant],
     reference: Candidate,
 ) -> list[Contender]:
     """Those that may survive. This gives them, and all other entrants, their fitness."""
-    number = entrants[0].row.generation
     worlds, remembered = context.worlds_of(number), context.remembered(number)
     judged = await asyncio.gather(
         *(_with_record(context, member, number) for member in members if not member.rejection)

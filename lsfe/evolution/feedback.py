@@ -103,9 +103,10 @@ def _causes(diagnosis: Diagnosis) -> list[str]:
     return lines
 
 
-def lessons(context: Context, entrants: Sequence[Entrant], earlier: Sequence[str]) -> list[str]:
+def lessons(
+    context: Context, number: int, entrants: Sequence[Entrant], earlier: Sequence[str]
+) -> list[str]:
     """This generation's clearest changes against a parent, and its commonest error."""
-    number = entrants[0].row.generation
     worlds, remembered = context.worlds_of(number), context.remembered(number)
     changes = []
     for entrant in entrants:

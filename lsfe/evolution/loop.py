@@ -21,8 +21,10 @@ async def evolve(context: Context) -> str:
         while True:
             while opened := _next_generation(context, last, len(under_way)):
                 under_way.append(group.create_task(opened.judged()))
-            if not under_way or not (judged := await under_way.popleft()).entrants:
+            # A later generation may have spent the last of a budget, and its replies are paid for.
+            if not await _any_entrants(under_way):
                 break
+            judged = await under_way.popleft()
             last = await commit(context, last, judged)
             if last.number < config.generations:
                 streak.count(entrant.row for entrant in judged.entrants)
@@ -31,6 +33,13 @@ async def evolve(context: Context) -> str:
     if not (context.replies.may_ask() or context.replies.spent_budget()):
         return "the replies to replay are used up"
     return f"the budget of {context.replies.spent_budget() or 'candidates'} is spent"
+
+
+async def _any_entrants(under_way: deque[asyncio.Task[OpenGeneration]]) -> bool:
+    for generation in under_way:
+        if (await generation).entrants:
+            return True
+    return False
 
 
 def _next_generation(
@@ -43,7 +52,8 @@ def _next_generation(
     basis = max(number - 1 - config.evolution.look_ahead, 0) if number else -1
     if number > config.generations or basis > done:
         return None
-    if number and context.replies.spent_budget() and not store.replies(number):
+    opened = range(number, number + config.evolution.look_ahead + 1)
+    if number and context.replies.spent_budget() and not any(map(store.replies, opened)):
         return None
     room = config.budget.candidates
     if room:

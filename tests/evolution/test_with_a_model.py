@@ -1,5 +1,6 @@
 """The loop against a scripted endpoint. This proves plumbing, not that a model writes well."""
 
+import asyncio
 import contextlib
 import threading
 import time
@@ -11,6 +12,7 @@ from click.testing import CliRunner
 import lsfe
 from lsfe.cli import main
 from lsfe.errors import EndpointError, InputError, LsfeError, Stopped
+from lsfe.evolution.replies import Replies
 from tests.endpoint import Answer, Endpoint, completion, failure
 from tests.runner import outcome, penalised, tiny
 
@@ -303,6 +305,30 @@ def test_a_budget_stops_the_requests_and_can_be_raised(tmp_path, name, five_repl
         assert sum(row.operator != "tuning" for row, _ in run.candidates()) == 1 + 5
         run = lsfe.resume(tmp_path, {"budget": {name: 100 * five_replies}})
     assert (run.state, run.last_generation().number) == ("finished", 3)
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_replies_are_judged_though_they_left_an_earlier_generation_none(
+    tmp_path, monkeypatch, interrupted
+):
+    reply = Replies.reply
+
+    async def overtaken(self, generation, *order):
+        while generation == 1 and not self.spent_budget():
+            await asyncio.sleep(0.01)
+        if generation == 1 and interrupted:
+            raise EndpointError("the line is cut")
+        return await reply(self, generation, *order)
+
+    with Endpoint(by_prompt) as endpoint:
+        config = configured(endpoint, budget={"tokens": 750})
+        with monkeypatch.context() as patch, contextlib.suppress(EndpointError):
+            patch.setattr(Replies, "reply", overtaken)
+            lsfe.run(config, tmp_path)
+        run = lsfe.resume(tmp_path)
+    assert len(endpoint.requests) == 5
+    proposed = [row.generation for row, _ in run.candidates() if row.operator != "tuning"]
+    assert proposed == [0, 0, 0, 0, 2, 2]
 
 
 def test_the_model_may_change_but_the_worlds_may_not(tmp_path):

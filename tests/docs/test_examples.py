@@ -32,6 +32,8 @@ GIVEN = {
     "exports.md": "lsfe run --generations 0 --out runs/mine",
     "report.md": "lsfe run --generations 0 --out runs/first",
 }
+# Its worlds are published networks, which are not part of the project.
+NEEDS_SHARED_DATA = "configs/shipped/unmet-networks.toml"
 NETWORK = """
 variable rain { type discrete [ 2 ] { yes, no }; }
 variable NAME { type discrete [ 2 ] { wet, dry }; }
@@ -130,11 +132,13 @@ def load_toml(code):
 
 @pytest.mark.usefixtures("_empty_folder")
 @pytest.mark.parametrize("page", list(filter(runnable, PAGES)), ids=lambda page: page.name)
-def test_a_new_user_can_follow_the_page(page, endpoint):
+def test_a_new_user_can_follow_the_page(page, endpoint, request):
     if page.name in GIVEN:
         run_command(GIVEN[page.name], endpoint)
     names = {}
     for language, code in runnable(page):
+        if NEEDS_SHARED_DATA in code:
+            request.getfixturevalue("shared_data")
         if language == "sh":
             run_command(code, endpoint)
         elif language == "toml":
